@@ -1,0 +1,63 @@
+"""The commands that need no server or database. Each imports what it uses when it runs, to start quickly."""
+
+import argparse
+import importlib
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from agents_runtime.core.errors import BadInput, Unavailable
+
+EXIT_FAILED = 1
+EXIT_BAD_INPUT = 2
+EXIT_INTERRUPTED = 130
+
+AddCommand = Callable[[str, str, str], argparse.ArgumentParser]
+
+
+def main(argv: Sequence[str] | None = None, *, more_commands: Callable[[AddCommand], None] | None = None) -> int:
+    parser = argparse.ArgumentParser(prog="agentstore", description="A marketplace for teams of AI agents.")
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+
+    def add(name: str, handler: str, summary: str) -> argparse.ArgumentParser:
+        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        command.set_defaults(handler=handler)
+        return command
+
+    if more_commands:
+        more_commands(add)
+    _add_commands(add)
+    arguments = parser.parse_args(argv)
+    for stream in (sys.stdout, sys.stderr):
+        if reconfigure := getattr(stream, "reconfigure", None):
+            reconfigure(errors="backslashreplace")
+    module, function = arguments.handler.split(":")
+    try:
+        return int(getattr(importlib.import_module(module), function)(arguments))
+    except (BadInput, Unavailable, OSError) as error:
+        print(error, file=sys.stderr)
+        return EXIT_BAD_INPUT if isinstance(error, BadInput) else EXIT_FAILED
+    except KeyboardInterrupt:
+        return EXIT_INTERRUPTED
+
+
+def _add_commands(add: AddCommand) -> None:
+    run = add("run", f"{__name__}.run:run", "Run a team once, with no server or database.")
+    run.add_argument("team", metavar="TEAM", help="a built-in team's name, or a team file")
+    run.add_argument("goal", metavar="GOAL", help="what you want built")
+    run.add_argument("--cap", metavar="USD", required=True, help="the most the run may cost")
+    run.add_argument("--out", metavar="DIR", required=True, type=Path, help="where the files and the journal go")
+    run.add_argument("--json", action="store_true", help="print the result as one JSON object")
+    run.add_argument("--resume", action="store_true", help="go on from the journal in DIR, paying only for new steps")
+    run.add_argument("--accept", metavar="CMD", help="a shell command, hidden from the team, that must exit 0")
+
+    validate = add("validate", f"{__name__}.teams:validate", "Check a team file.")
+    validate.add_argument("file", metavar="FILE", type=Path)
+
+    teams = add("teams", f"{__name__}.teams:list_teams", "List the built-in teams.")
+    teams.add_argument("--json", action="store_true")
+
+    sandbox = add("sandbox", f"{__name__}.sandbox:sandbox", "Run a command as generated code would run.")
+    sandbox.add_argument("--timeout", metavar="S", type=float, default=30, help="seconds (default: 30)")
+    sandbox.add_argument("--dir", metavar="DIR", required=True, type=Path, help="the workspace")
+    sandbox.add_argument("command", metavar="CMD", nargs="+", help="the command, after --")

@@ -1,0 +1,1 @@
+"""The values and Protocols that every other part shares."""

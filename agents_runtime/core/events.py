@@ -1,0 +1,150 @@
+"""What a watcher of a run is told. Stored journals hold these, so a field may be added but never changed."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from agents_runtime.core.money import Price, Usage
+from agents_runtime.core.outcome import Status, StopReason, Verdict
+
+JOURNAL_FORMAT = 1
+
+CallOutcome = Literal[
+    "answered",
+    "starved",  # cut short because the cap left too little for the whole reply
+    "stopped",  # cut by Stop or the run's time limit
+    "failed",  # the provider's fault
+    "lost",  # the process died while the call was open
+]
+
+
+class _Event(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+class FileRef(_Event):
+    digest: str
+    size: int
+
+
+class RunStarted(_Event):
+    type: Literal["run.started"] = "run.started"
+    format: int = JOURNAL_FORMAT
+    team: str
+    goal: str
+    cap_micros: int
+
+
+class StepStarted(_Event):
+    type: Literal["step.started"] = "step.started"
+    step: str
+    id: str
+    title: str
+
+
+class StepFinished(_Event):
+    type: Literal["step.finished"] = "step.finished"
+    step: str
+    skipped: bool = False
+    changed: dict[str, FileRef | None] = {}
+
+
+class CallReserved(_Event):
+    type: Literal["call.reserved"] = "call.reserved"
+    call: str
+    step: str
+    title: str
+    role: str
+    model: str
+    price: Price
+    max_output_tokens: int
+    reserved_micros: int
+
+
+class TextWritten(_Event):
+    type: Literal["call.text"] = "call.text"
+    call: str
+    text: str
+
+
+class CallSettled(_Event):
+    type: Literal["call.settled"] = "call.settled"
+    call: str
+    outcome: CallOutcome
+    usage: Usage = Usage()
+    estimated: bool = False
+    charged_micros: int = 0
+    absorbed_micros: int = 0  # what the call may have cost beyond the charge: the platform's loss
+    detail: str = ""
+
+
+class CallReused(_Event):
+    """A reply that an earlier, linked run paid for."""
+
+    type: Literal["call.reused"] = "call.reused"
+    step: str
+    title: str
+    role: str
+    text: str
+
+
+class FileWritten(_Event):
+    type: Literal["file.written"] = "file.written"
+    step: str
+    path: str
+    file: FileRef
+
+
+class Reviewed(_Event):
+    type: Literal["review"] = "review"
+    step: str
+    title: str
+    round: int
+    reviewer: str
+    verdict: Literal["approved", "returned"]
+    reasons: list[str]
+
+
+class Checked(_Event):
+    type: Literal["check"] = "check"
+    step: str
+    title: str
+    round: int
+    command: str
+    passed: bool
+    output: str
+
+
+class Notice(_Event):
+    type: Literal["notice"] = "notice"
+    step: str
+    text: str
+
+
+class RunEnded(_Event):
+    type: Literal["run.ended"] = "run.ended"
+    status: Status
+    stop_reason: StopReason
+    detail: str
+    verdict: Verdict
+    cap_micros: int
+    spent_micros: int
+    outputs: dict[str, Any]
+    files: dict[str, FileRef]
+
+
+Event = Annotated[
+    RunStarted
+    | StepStarted
+    | StepFinished
+    | CallReserved
+    | TextWritten
+    | CallSettled
+    | CallReused
+    | FileWritten
+    | Reviewed
+    | Checked
+    | Notice
+    | RunEnded,
+    Field(discriminator="type"),
+]

@@ -1,0 +1,88 @@
+"""What the engine needs from a language model."""
+
+import json
+from collections.abc import Callable, Mapping
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Any, Literal, Protocol
+
+from agents_runtime.core.money import Price, Usage
+
+Tier = Literal["smart", "fast"]
+JsonSchema = dict[str, Any]
+Finish = Literal["complete", "truncated", "refused"]
+
+MESSAGE_OVERHEAD_TOKENS = 16
+HIDDEN_PROMPT_TOKENS = 1024  # providers add instructions of their own, and bill them
+TYPICAL_BYTES_PER_TOKEN = 3  # code and Chinese are near 3; English is near 4
+
+
+@dataclass(frozen=True)
+class Message:
+    role: Literal["system", "user", "assistant"]
+    text: str
+
+
+@dataclass(frozen=True)
+class Prompt:
+    messages: tuple[Message, ...]
+    schema: JsonSchema | None = None
+
+    @property
+    def most_tokens(self) -> int:
+        """An upper bound for reservations. It rests on a token covering at least one byte."""
+        texts = [message.text for message in self.messages] + ([json.dumps(self.schema)] if self.schema else [])
+        return sum(len(text.encode()) + MESSAGE_OVERHEAD_TOKENS for text in texts) + HIDDEN_PROMPT_TOKENS
+
+    @property
+    def likely_tokens(self) -> int:
+        return sum(estimate_tokens(message.text) + MESSAGE_OVERHEAD_TOKENS for message in self.messages)
+
+
+def estimate_tokens(text: str) -> int:
+    return -(-len(text.encode()) // TYPICAL_BYTES_PER_TOKEN)
+
+
+@dataclass(frozen=True)
+class Completion:
+    """How a stream ended. `usage` is None when the provider gave none; that is unknown, not free."""
+
+    finish: Finish
+    usage: Usage | None
+
+
+class Fault(Enum):
+    PASSING = auto()  # worth another attempt
+    PERMANENT = auto()
+    CONTEXT_OVERFLOW = auto()
+
+
+class ProviderError(Exception):
+    def __init__(self, fault: Fault, detail: str, *, retry_after_s: float = 0) -> None:
+        super().__init__(detail)
+        self.fault = fault
+        self.retry_after_s = retry_after_s
+
+
+@dataclass(frozen=True)
+class ModelSpec:
+    name: str
+    price: Price
+    context_tokens: int
+    max_output_tokens: int
+    deadline_s: float
+
+
+class Model(Protocol):
+    @property
+    def spec(self) -> ModelSpec: ...
+
+    def slot(self) -> AbstractAsyncContextManager[object]:
+        """Waits until the provider's concurrency limit admits one more call."""
+
+    async def stream(self, prompt: Prompt, *, max_output_tokens: int, on_text: Callable[[str], None]) -> Completion:
+        """Makes exactly one request, with no retry. Raises ProviderError."""
+
+
+Models = Mapping[Tier, Model]

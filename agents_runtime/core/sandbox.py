@@ -1,0 +1,52 @@
+"""What the engine needs from the place where generated code runs."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal, Protocol
+
+MIB = 1024 * 1024
+
+Exceeded = Literal["time", "memory", "output", "files"]
+
+
+@dataclass(frozen=True)
+class SandboxLimits:
+    timeout_s: float = 30
+    memory_bytes: int = 512 * MIB
+    processes: int = 64  # threads count too
+    disk_bytes: int = 64 * MIB  # for each of the workspace, /tmp and /dev/shm
+    files: int = 10_000
+    output_bytes: int = 1 * MIB
+
+
+@dataclass(frozen=True)
+class Command:
+    argv: tuple[str, ...]
+    stdin: bytes = b""
+    limits: SandboxLimits = field(default_factory=SandboxLimits)
+
+
+@dataclass(frozen=True)
+class CommandResult:
+    exit_status: int
+    stdout: bytes
+    stderr: bytes
+    exceeded: Exceeded | None = None
+
+    @property
+    def passed(self) -> bool:
+        return self.exit_status == 0 and self.exceeded is None
+
+    def report(self) -> str:
+        """What happened, for a person or a model to read."""
+        text = b"\n".join(part.rstrip() for part in (self.stdout, self.stderr) if part).decode(errors="replace")
+        if self.exceeded:
+            return f"{text}\n[Ended: it passed the limit on {self.exceeded}.]".lstrip()
+        if "EOFError" in text:
+            text += "\n[It waited for keyboard input, and there is none.]"
+        return text or f"[No output; exit status {self.exit_status}.]"
+
+
+class Sandbox(Protocol):
+    async def run(self, command: Command, files: Mapping[str, bytes]) -> CommandResult:
+        """Runs the command on a throw-away copy of the files. Raises Unavailable if no sandbox can be made."""

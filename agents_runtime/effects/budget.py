@@ -1,0 +1,61 @@
+"""The cap. Money is set aside before each attempt at a call, never counted afterwards."""
+
+import asyncio
+from dataclasses import dataclass
+
+from agents_runtime.core.errors import EndRun
+from agents_runtime.core.money import Price, format_usd
+from agents_runtime.core.outcome import StopReason
+
+USEFUL_OUTPUT_TOKENS = 256
+
+
+class CapReached(EndRun):
+    def __init__(self, *, needed_micros: int, left_micros: int) -> None:
+        detail = (
+            f"The next model call needs {format_usd(needed_micros)} set aside, and {format_usd(left_micros)} is left."
+        )
+        super().__init__(StopReason.CAP_REACHED, detail)
+        self.needed_micros = needed_micros
+
+
+@dataclass(frozen=True)
+class Reservation:
+    micros: int
+    output_tokens: int
+    shrunk: bool
+
+
+class Budget:
+    """Keeps spent + reserved <= cap. One event loop uses it, so each check and the change after it are atomic."""
+
+    def __init__(self, *, cap_micros: int, spent_micros: int = 0) -> None:
+        self.cap_micros = cap_micros
+        self.spent_micros = spent_micros
+        self.reserved_micros = 0
+        self._settled = asyncio.Event()
+
+    async def reserve(self, price: Price, *, prompt_tokens: int, output_tokens: int) -> Reservation:
+        """Waits for other calls to settle if the whole reply does not fit; with none left, settles for less."""
+        wanted = price.worst_case_micros(prompt_tokens=prompt_tokens, output_tokens=output_tokens)
+        while wanted > self._left_micros and self.reserved_micros:
+            self._settled.clear()
+            await self._settled.wait()
+        left = self._left_micros
+        granted = price.affordable_output_tokens(micros=left, prompt_tokens=prompt_tokens, at_most=output_tokens)
+        if granted < (least := min(output_tokens, USEFUL_OUTPUT_TOKENS)):
+            needed = price.worst_case_micros(prompt_tokens=prompt_tokens, output_tokens=least)
+            raise CapReached(needed_micros=needed, left_micros=max(left, 0))
+        micros = price.worst_case_micros(prompt_tokens=prompt_tokens, output_tokens=granted)
+        self.reserved_micros += micros
+        return Reservation(micros, granted, shrunk=granted < output_tokens)
+
+    def settle(self, reservation: Reservation, *, charged_micros: int) -> None:
+        assert 0 <= charged_micros <= reservation.micros
+        self.reserved_micros -= reservation.micros
+        self.spent_micros += charged_micros
+        self._settled.set()
+
+    @property
+    def _left_micros(self) -> int:
+        return self.cap_micros - self.spent_micros - self.reserved_micros

@@ -1,0 +1,49 @@
+"""Ends a run early without ever cutting a journal write in half."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from agents_runtime.core.errors import EndRun
+from agents_runtime.core.outcome import StopReason
+
+
+class Halt:
+    """Only waits marked `interruptible` are cut. Cancelling a run's task is different: it is a crash."""
+
+    def __init__(self) -> None:
+        self.cause: EndRun | None = None
+        self._waits: set[asyncio.Timeout] = set()
+
+    def stop(self) -> None:
+        self.interrupt(EndRun(StopReason.STOPPED, "The run was stopped."))
+
+    def interrupt(self, cause: EndRun) -> None:
+        """Starts nothing new and cuts what is under way."""
+        self.wind_down(cause)
+        while self._waits:
+            self._waits.pop().reschedule(0)
+
+    def wind_down(self, cause: EndRun) -> None:
+        """Starts nothing new, but lets calls finish: they will be paid for, so a later run should get to use them."""
+        self.cause = self.cause or cause
+
+    def check(self) -> None:
+        if self.cause:
+            raise EndRun(self.cause.reason, self.cause.detail)
+
+    @asynccontextmanager
+    async def interruptible(self) -> AsyncIterator[None]:
+        self.check()
+        wait = asyncio.timeout(None)
+        try:
+            async with wait:
+                self._waits.add(wait)
+                try:
+                    yield
+                finally:
+                    self._waits.discard(wait)
+        except TimeoutError:
+            if wait.expired():
+                self.check()
+            raise

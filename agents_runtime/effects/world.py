@@ -1,0 +1,64 @@
+"""The one object through which the steps of a run reach anything outside themselves."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from agents_runtime.core.errors import EndRun, Unavailable
+from agents_runtime.core.events import Checked, FileWritten
+from agents_runtime.core.journal import Blobs
+from agents_runtime.core.model import Models
+from agents_runtime.core.outcome import StopReason
+from agents_runtime.core.sandbox import Command, Sandbox
+from agents_runtime.core.text import clip
+from agents_runtime.effects.calls import Call, Caller, Reply
+from agents_runtime.effects.halt import Halt
+from agents_runtime.effects.limits import RunLimits
+from agents_runtime.effects.recorder import Recorder
+from agents_runtime.workspace.files import reference
+
+MAX_COMMAND_BYTES = 100_000
+KEPT_OUTPUT_CHARS = 20_000
+
+
+@dataclass(frozen=True)
+class World:
+    recorder: Recorder
+    caller: Caller
+    models: Models
+    sandbox: Sandbox
+    blobs: Blobs
+    halt: Halt
+    limits: RunLimits
+    _used: Counter[str] = field(default_factory=Counter)
+
+    def count(self, what: Literal["steps", "calls", "output_characters"], amount: int = 1) -> None:
+        self._used[what] += amount
+        if self._used[what] > (most := getattr(self.limits, what)):
+            raise EndRun(StopReason.LIMIT_REACHED, f"A run has at most {most:,} {what.replace('_', ' ')}.")
+
+    async def call(self, call: Call) -> Reply:
+        self.count("calls")
+        return await self.caller.call(call)
+
+    async def execute(self, key: str, command: Command, files: Mapping[str, bytes], about: Checked) -> Checked:
+        """Runs a command on a copy of the files, once, and records `about` with the result filled in."""
+        if (recorded := self.recorder.find(key)) and isinstance(recorded.event, Checked):
+            return recorded.event
+        if sum(len(argument.encode()) + 8 for argument in command.argv) > MAX_COMMAND_BYTES:
+            raise EndRun(StopReason.LIMIT_REACHED, f"A command has at most {MAX_COMMAND_BYTES:,} bytes.")
+        try:
+            async with self.halt.interruptible():
+                result = await self.sandbox.run(command, files)
+        except Unavailable as error:
+            raise EndRun(StopReason.SANDBOX_UNAVAILABLE, str(error)) from error
+        checked = about.model_copy(update={"passed": result.passed, "output": clip(result.report(), KEPT_OUTPUT_CHARS)})
+        await self.recorder.record(key, checked)
+        return checked
+
+    async def keep_file(self, *, key: str, step: str, path: str, content: bytes) -> None:
+        if not self.recorder.find(key):
+            file = reference(content)
+            await self.blobs.put(file.digest, content)
+            await self.recorder.record(key, FileWritten(step=step, path=path, file=file))

@@ -1,0 +1,1 @@
+"""Runs a team from its journal to a named end."""

@@ -1,0 +1,74 @@
+"""What can be read from a journal's entries without running anything."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from agents_runtime.core import events
+from agents_runtime.core.journal import Entry
+from agents_runtime.core.outcome import StopReason, Verdict
+from agents_runtime.effects import billing
+from agents_runtime.effects.calls import settlement_key
+from agents_runtime.engine.order import CLOSING_KEY
+
+_REPLAYED = (
+    *(events.StepStarted, events.StepFinished, events.FileWritten, events.CallReused),
+    *(events.Reviewed, events.Checked, events.Notice),
+)
+
+
+def spent_micros(entries: Iterable[Entry]) -> int:
+    return sum(entry.event.charged_micros for entry in entries if isinstance(entry.event, events.CallSettled))
+
+
+def ending(entries: Sequence[Entry]) -> events.RunEnded | None:
+    return entries[-1].event if entries and isinstance(entries[-1].event, events.RunEnded) else None
+
+
+def settle_lost_calls(entries: Iterable[Entry]) -> list[Entry]:
+    """The entries that close the calls that were open when a process died."""
+    unsettled: dict[str, events.CallReserved] = {}
+    for entry in entries:
+        if isinstance(entry.event, events.CallReserved):
+            unsettled[entry.event.call] = entry.event
+        elif isinstance(entry.event, events.CallSettled):
+            del unsettled[entry.event.call]
+    return [Entry(key=settlement_key(name), event=billing.lost(call)) for name, call in unsettled.items()]
+
+
+def latest_files(entries: Iterable[Entry]) -> dict[str, events.FileRef]:
+    files: dict[str, events.FileRef | None] = {}
+    for entry in entries:
+        if isinstance(entry.event, events.FileWritten):
+            files[entry.event.path] = entry.event.file
+        elif isinstance(entry.event, events.StepFinished):
+            files |= entry.event.changed
+    return {path: file for path, file in sorted(files.items()) if file}
+
+
+def close_without_running(entries: Sequence[Entry], reason: StopReason, detail: str, *, cap_micros: int) -> list[Entry]:
+    """The entries that end a run which no engine is going to pick up."""
+    ended = events.RunEnded(
+        status=reason.status,
+        stop_reason=reason,
+        detail=detail,
+        verdict=Verdict.UNCHECKED,
+        cap_micros=cap_micros,
+        spent_micros=spent_micros(entries),
+        outputs={},
+        files=latest_files(entries),
+    )
+    return [*settle_lost_calls(entries), Entry(key=CLOSING_KEY, event=ended)]
+
+
+def carry_over(entries: Iterable[Entry]) -> Iterator[Entry]:
+    """What a linked run starts with: all the finished work of an ended one, and none of its charges."""
+    attempts: dict[str, events.CallReserved] = {}
+    for entry in entries:
+        event = entry.event
+        if isinstance(event, events.CallReserved):
+            attempts[event.call] = event
+        elif isinstance(event, events.CallSettled) and event.outcome == "answered":
+            call = attempts[event.call]
+            reused = events.CallReused(step=call.step, title=call.title, role=call.role, text=entry.private["text"])
+            yield Entry(key=entry.key, event=reused, private=entry.private)
+        elif isinstance(event, _REPLAYED):
+            yield entry

@@ -1,0 +1,72 @@
+"""Refuses, before any money moves, an order that could not make its first call."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass
+
+from agents_runtime.core.errors import BadInput, EndRun, Unavailable
+from agents_runtime.core.journal import Entry
+from agents_runtime.core.model import Completion, ModelSpec, Prompt, Tier
+from agents_runtime.core.money import format_usd
+from agents_runtime.core.outcome import StopReason
+from agents_runtime.core.sandbox import Command, CommandResult
+from agents_runtime.effects.budget import Budget, CapReached
+from agents_runtime.effects.halt import Halt
+from agents_runtime.effects.recorder import Recorder
+from agents_runtime.engine.order import Means, Order
+from agents_runtime.engine.run import root_scope
+from agents_runtime.steps.base import run_in_order
+
+REHEARSAL_ENTRIES = 20
+
+
+async def preflight(order: Order, specs: Mapping[Tier, ModelSpec], carried: Sequence[Entry] = ()) -> None:
+    """Rehearses the run with no money as far as its first new call, which tells exactly what that call needs."""
+    if order.cap_micros <= 0:
+        raise BadInput("The cap must be more than zero.")
+    nowhere = _Nowhere()
+    means = Means({tier: _Uncallable(spec) for tier, spec in specs.items()}, nowhere, nowhere, nowhere)
+    scope = root_scope(order, means, Recorder(nowhere, carried), Budget(cap_micros=-1), Halt())
+    try:
+        await run_in_order(order.team.steps, scope)
+    except EndRun as ending:
+        cause = scope.world.halt.cause or ending
+        if isinstance(cause, CapReached) and cause.needed_micros > order.cap_micros:
+            raise BadInput(
+                f"A cap of {format_usd(order.cap_micros)} is too small for one model call. "
+                f"The first call alone needs {format_usd(cause.needed_micros)} set aside."
+            ) from ending
+        if cause.reason in (StopReason.CONTEXT_OVERFLOW, StopReason.TEMPLATE_ERROR):
+            raise BadInput(cause.detail) from ending
+
+
+@dataclass(frozen=True)
+class _Uncallable:
+    spec: ModelSpec
+
+    def slot(self) -> AbstractAsyncContextManager[object]:
+        raise AssertionError("a rehearsal can reserve nothing")
+
+    async def stream(self, prompt: Prompt, *, max_output_tokens: int, on_text: Callable[[str], None]) -> Completion:
+        raise AssertionError("a rehearsal can reserve nothing")
+
+
+class _Nowhere:
+    """The journal, blobs and sandbox of a rehearsal. It runs inside a web request, so it is kept short."""
+
+    def __init__(self) -> None:
+        self._entries = 0
+
+    async def load(self) -> list[Entry]:
+        return []
+
+    async def append(self, entry: Entry) -> None:
+        self._entries += 1
+        if self._entries > REHEARSAL_ENTRIES:
+            raise EndRun(StopReason.LIMIT_REACHED, "The rehearsal is over.")
+
+    async def put(self, digest: str, content: bytes) -> None:
+        return
+
+    async def run(self, command: Command, files: Mapping[str, bytes]) -> CommandResult:
+        raise Unavailable("A rehearsal runs no code.")

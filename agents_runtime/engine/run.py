@@ -1,0 +1,79 @@
+"""Advances a run until it ends. Starting, resuming after a crash and continuing a linked run are all this."""
+
+import asyncio
+import logging
+
+from agents_runtime.core.errors import EndRun
+from agents_runtime.core.events import RunEnded
+from agents_runtime.core.journal import JournalLost
+from agents_runtime.core.outcome import StopReason, Verdict
+from agents_runtime.core.text import clip, printable
+from agents_runtime.effects.budget import Budget
+from agents_runtime.effects.calls import Caller
+from agents_runtime.effects.halt import Halt
+from agents_runtime.effects.recorder import Recorder
+from agents_runtime.effects.world import World
+from agents_runtime.engine import history
+from agents_runtime.engine.order import CLOSING_KEY, Means, Order
+from agents_runtime.steps.base import run_in_order
+from agents_runtime.steps.scope import Scope
+from agents_runtime.verify.acceptance import accept
+from agents_runtime.workspace.files import Workspace
+
+logger = logging.getLogger(__name__)
+
+
+async def advance(order: Order, means: Means, halt: Halt | None = None) -> RunEnded:
+    """Raises JournalLost, or is cancelled, only in ways that leave the run to be resumed."""
+    entries = await means.journal.load()
+    if ended := history.ending(entries):
+        return ended
+    recorder = Recorder(means.journal, entries)
+    for entry in [order.opening(), *history.settle_lost_calls(entries)]:
+        await recorder.record(entry.key, entry.event, **entry.private)
+
+    budget = Budget(cap_micros=order.cap_micros, spent_micros=history.spent_micros(entries))
+    scope = root_scope(order, means, recorder, budget, halt or Halt())
+    reason, detail, verdict = await _work(order, scope)
+    ended = RunEnded(
+        status=reason.status,
+        stop_reason=reason,
+        detail=printable(detail),
+        verdict=verdict,
+        cap_micros=order.cap_micros,
+        spent_micros=history.spent_micros(recorder.entries()),
+        outputs={step.id: scope.values[step.id] for step in order.team.walk() if step.id in scope.values},
+        files=scope.workspace.manifest(),
+    )
+    await recorder.record(CLOSING_KEY, ended)
+    return ended
+
+
+def root_scope(order: Order, means: Means, recorder: Recorder, budget: Budget, halt: Halt) -> Scope:
+    caller = Caller(recorder, budget, halt, means.limits)
+    world = World(recorder, caller, means.models, means.sandbox, means.blobs, halt, means.limits)
+    return Scope(world, order.team.roles, values={"goal": order.goal}, workspace=Workspace())
+
+
+async def _work(order: Order, scope: Scope) -> tuple[StopReason, str, Verdict]:
+    world = scope.world
+    out_of_time = EndRun(StopReason.TIME_LIMIT, f"The run passed its limit of {world.limits.duration_s:g} seconds.")
+    timer = asyncio.get_running_loop().call_later(world.limits.duration_s, world.halt.interrupt, out_of_time)
+    try:
+        await run_in_order(order.team.steps, scope)
+        if order.accept is None:
+            return StopReason.COMPLETED, "", Verdict.UNCHECKED
+        checked = await accept(world, order.accept, scope.workspace)
+        if checked.passed:
+            return StopReason.COMPLETED, "", Verdict.VERIFIED
+        return StopReason.ACCEPTANCE_FAILED, f"The acceptance check failed: {clip(checked.output, 600)}", Verdict.FAILED
+    except EndRun as ending:
+        return ending.reason, ending.detail, Verdict.UNCHECKED
+    except JournalLost:
+        raise
+    except Exception as error:
+        logger.exception("A run of %s met a fault in the platform", order.team.name)
+        cause = error.strerror if isinstance(error, OSError) and error.strerror else type(error).__name__
+        return StopReason.PLATFORM_FAULT, f"AgentStore itself failed ({cause}).", Verdict.UNCHECKED
+    finally:
+        timer.cancel()

@@ -1,0 +1,117 @@
+"""A run kept in a folder: its files at the top, and its journal and every version of them in .agentstore."""
+
+import asyncio
+import fcntl
+import itertools
+import json
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from agents_runtime.core.errors import BadInput
+from agents_runtime.core.events import JOURNAL_FORMAT, CallReserved, CallSettled, Event, FileRef, RunEnded, TextWritten
+from agents_runtime.core.journal import Entry, JournalLost
+from agents_runtime.workspace.files import BadFile, clean_path, reference
+from agents_runtime.workspace.folder import File, Folder
+
+
+class RunFolder:
+    """A Journal and Blobs."""
+
+    def __init__(self, path: Path, on_event: Callable[[Event], None]) -> None:
+        self._path = path
+        self._private = path / ".agentstore"
+        self._journal = self._private / "journal.jsonl"
+        self._on_event = on_event
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        try:
+            (self._private / "blobs").mkdir(parents=True, exist_ok=True)
+            lock = (self._private / "lock").open("w")
+        except OSError as error:
+            raise BadInput(f"{self._path} cannot hold a run: {error.strerror}. Choose another folder.") from error
+        with lock:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError as error:
+                raise BadInput(f"Another run is using {self._path}. Wait for it, or choose another folder.") from error
+            yield
+
+    def entries(self) -> list[Entry]:
+        raw = self._journal.read_bytes() if self._journal.is_file() else b""
+        *lines, _torn_by_a_crash = raw.split(b"\n")
+        return [self._parse(line, number) for number, line in enumerate(lines, 1)]
+
+    def _parse(self, line: bytes, number: int) -> Entry:
+        try:
+            if number == 1 and json.loads(line)["event"]["format"] > JOURNAL_FORMAT:
+                raise BadInput(f"{self._journal} was written by a newer AgentStore. Upgrade to resume it.")
+            return Entry.model_validate_json(line)
+        except (ValueError, LookupError, TypeError) as error:
+            remedy = "Delete it and the lines after it to resume from there, or choose another folder."
+            raise BadInput(f"{self._journal}:{number}: this line is damaged. {remedy}") from error
+
+    def start_linked(self, entries: Iterable[Entry]) -> None:
+        """Keeps the ended run's journal under a number, and starts a new one in its place."""
+        fresh = self._journal.with_suffix(".partial")
+        fresh.write_bytes(b"".join(map(_line, entries)))
+        names = (self._private / f"journal.{number}.jsonl" for number in itertools.count(1))
+        next(name for name in names if not name.exists()).write_bytes(self._journal.read_bytes())
+        fresh.replace(self._journal)
+
+    async def load(self) -> list[Entry]:
+        if self._journal.is_file():
+            os.truncate(self._journal, self._journal.read_bytes().rfind(b"\n") + 1)
+        return self.entries()
+
+    async def append(self, entry: Entry) -> None:
+        if not isinstance(entry.event, TextWritten):  # the whole reply follows, and nobody watches a file
+            try:
+                with self._journal.open("ab") as journal:
+                    journal.write(_line(entry))
+                    journal.flush()
+                    if isinstance(entry.event, CallReserved | CallSettled | RunEnded):
+                        await asyncio.to_thread(os.fdatasync, journal.fileno())
+            except OSError as error:
+                raise JournalLost(f"{self._journal} cannot be written: {error.strerror}.") from error
+        self._on_event(entry.event)
+
+    async def put(self, digest: str, content: bytes) -> None:
+        (self._private / "blobs" / digest).write_bytes(content)
+
+    def deliver(self, files: Mapping[str, FileRef]) -> list[Path]:
+        """Writes the final files. Anything of the user's that is in the way is moved aside; returns where to."""
+        moved = []
+        with Folder.open(self._path) as folder:
+            for path, file in files.items():
+                try:
+                    blob = self._private / "blobs" / Path(file.digest).name
+                    content, target = blob.read_bytes(), self._path / clean_path(path)
+                except (BadFile, OSError) as error:
+                    raise BadInput(f"{self._private} is damaged: {error}") from error
+                if obstacle := self._obstacle(target):
+                    moved.append(self._move_aside(obstacle))
+                folder.write(path, File(content, executable=content.startswith(b"#!")))
+        return moved
+
+    def _obstacle(self, target: Path) -> Path | None:
+        parents = [self._path / parent for parent in reversed(target.relative_to(self._path).parents[:-1])]
+        for parent in parents:
+            if parent.is_symlink() or parent.is_file():
+                return parent
+        if target.is_symlink() or target.is_dir():
+            return target
+        is_theirs = target.is_file() and not (self._private / "blobs" / reference(target.read_bytes()).digest).exists()
+        return target if is_theirs else None
+
+    def _move_aside(self, path: Path) -> Path:
+        places = (self._private / "replaced" / str(n) / path.relative_to(self._path) for n in itertools.count(1))
+        place = next(place for place in places if not os.path.lexists(place))
+        place.parent.mkdir(parents=True, exist_ok=True)
+        return path.rename(place)
+
+
+def _line(entry: Entry) -> bytes:
+    return entry.model_dump_json().encode() + b"\n"

@@ -1,0 +1,1 @@
+"""The small languages that AgentStore reads: YAML documents, text templates, JSON Schemas and models' replies."""

@@ -1,0 +1,215 @@
+"""Text templates: a small, bounded part of Jinja. Values are inserted once and never read as syntax."""
+
+import functools
+import json
+import shlex
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any
+
+import jinja2
+from jinja2 import meta, nodes
+from jinja2.runtime import LoopContext
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+from pydantic_core import core_schema
+
+from agents_runtime.core.text import clip
+
+MAX_SOURCE_CHARS = 20_000
+MAX_RENDERED_CHARS = 1_000_000
+MAX_CPU_S = 0.5
+
+# No call, arithmetic, concatenation, assignment or include: nothing that could build a large value cheaply.
+_ALLOWED = (
+    *(nodes.Output, nodes.TemplateData, nodes.Name, nodes.Const, nodes.Getattr, nodes.Getitem, nodes.Slice),
+    *(nodes.If, nodes.For, nodes.Tuple, nodes.List, nodes.CondExpr, nodes.Compare, nodes.Operand),
+    *(nodes.And, nodes.Or, nodes.Not, nodes.Neg, nodes.Filter, nodes.Test),
+)
+_LOOP_FIELDS = {"index", "index0", "first", "last", "length"}
+_cpu_deadline: ContextVar[float] = ContextVar("cpu_deadline", default=float("inf"))
+_insert: ContextVar[Callable[[str], str]] = ContextVar("insert", default=str)
+
+
+class RenderError(Exception):
+    pass
+
+
+def as_text(value: Any) -> str:
+    """Text as it is; anything else as JSON, except that a skipped step's output is nothing."""
+    if isinstance(value, str):
+        return value
+    return "" if value is None else json.dumps(value, ensure_ascii=False, default=_plain)
+
+
+def _plain(value: Any) -> Any:
+    return str(value) if isinstance(value, jinja2.Undefined) else list(value)
+
+
+def _require_time() -> None:
+    if time.thread_time() > _cpu_deadline.get():
+        raise RenderError(f"takes more than {MAX_CPU_S} s to fill in")
+
+
+def _bounded(pieces: Iterable[str], separator: str = "") -> str:
+    kept, size = [], 0
+    for piece in pieces:
+        size += len(piece) + len(separator)
+        if size > MAX_RENDERED_CHARS:
+            raise RenderError(f"grows past {MAX_RENDERED_CHARS:,} characters")
+        kept.append(piece)
+    return separator.join(kept)
+
+
+def _metered(items: Iterable[Any]) -> Iterator[Any]:
+    for item in items:
+        _require_time()
+        yield item
+
+
+_FILTERS: dict[str, Callable[..., Any]] = {
+    "bullets": lambda items: _bounded((f"- {as_text(item)}" for item in _metered(items)), "\n"),
+    "clip": lambda value, max_chars: clip(as_text(value), max_chars),
+    "default": lambda value, other="": other if isinstance(value, jinja2.Undefined) or value is None else value,
+    "first": lambda items: items[0],
+    "items": lambda mapping: list(mapping.items()),
+    "join": lambda items, separator="": _bounded(map(as_text, _metered(items)), separator),
+    "last": lambda items: items[-1],
+    "length": len,
+    "lower": lambda value: as_text(value).lower(),
+    "tojson": lambda value: _bounded([json.dumps(value, ensure_ascii=False, default=_plain)]),
+    "trim": lambda value: as_text(value).strip(),
+    "upper": lambda value: as_text(value).upper(),
+}
+
+
+def _timed(function: Callable[..., Any]) -> Callable[..., Any]:
+    def call(*arguments: Any) -> Any:
+        _require_time()
+        return function(*arguments)
+
+    return call
+
+
+@jinja2.pass_context  # which also keeps Jinja from applying it to the template's own text
+def _finalize(_: object, value: Any) -> str:
+    _require_time()
+    return _insert.get()(str(value) if isinstance(value, jinja2.Undefined) else as_text(value))
+
+
+class _Environment(ImmutableSandboxedEnvironment):
+    """Looks up data only, so `plan.items` is the plan's items and never a method of Python's dict."""
+
+    def getitem(self, obj: Any, argument: Any) -> Any:
+        _require_time()
+        if isinstance(obj, LoopContext) and argument in _LOOP_FIELDS:
+            return getattr(obj, argument)
+        try:
+            return obj[argument]
+        except (LookupError, TypeError):
+            return self.undefined(f"there is no {str(argument)[:80]!r} in the value before it")
+
+    def getattr(self, obj: Any, attribute: str) -> Any:
+        return self.getitem(obj, attribute)
+
+
+_ENVIRONMENT = _Environment(
+    undefined=jinja2.StrictUndefined, finalize=_finalize, trim_blocks=True, lstrip_blocks=True, optimized=False
+)
+_ENVIRONMENT.globals = {}
+_ENVIRONMENT.filters = {name: _timed(function) for name, function in _FILTERS.items()} | {"_metered": _metered}
+_ENVIRONMENT.tests = {name: _ENVIRONMENT.tests[name] for name in ("defined", "undefined", "none", "string")}
+
+
+class Template:
+    """Text with `{{ values }}`, `{% if %}` and `{% for %}`."""
+
+    def __init__(self, source: str) -> None:
+        if len(source) > MAX_SOURCE_CHARS:
+            raise ValueError(f"is longer than {MAX_SOURCE_CHARS:,} characters.")
+        self.source = source
+        try:
+            tree = _ENVIRONMENT.parse(self._jinja_source())
+            _restrict(tree)
+            self.names = frozenset(meta.find_undeclared_variables(tree))
+        except jinja2.TemplateSyntaxError as error:
+            remedy = "To keep braces as text, wrap them in {% raw %} and {% endraw %}."
+            raise ValueError(f"is not a valid template ({error.message}). {remedy}") from error
+        except RecursionError as error:
+            raise ValueError("is nested too deeply. Simplify it.") from error
+        self._tree = tree
+
+    def render(self, values: Mapping[str, Any]) -> str:
+        return self._render(values, str)
+
+    def render_command(self, values: Mapping[str, Any]) -> tuple[tuple[str, ...], str]:
+        """Returns a command to run and its wording for people.
+
+        Values travel as the shell's positional parameters, so no quoting mistake in the template can turn one
+        into code.
+        """
+        parameters: list[str] = []
+
+        def as_parameter(text: str) -> str:
+            parameters.append(text.replace("\x00", ""))
+            return f'"${{{len(parameters)}}}"'
+
+        script = self._render(values, as_parameter)
+        return ("bash", "-c", script, "bash", *parameters), self._render(values, shlex.quote)
+
+    def _jinja_source(self) -> str:
+        return self.source
+
+    @functools.cached_property
+    def _compiled(self) -> jinja2.Template:
+        return _ENVIRONMENT.from_string(self._tree)
+
+    def _render(self, values: Mapping[str, Any], insert: Callable[[str], str]) -> str:
+        with _rendering(insert):
+            used = {name: values[name] for name in self.names if name in values}
+            return _bounded(self._compiled.generate(used)).strip()
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, *_: object) -> core_schema.CoreSchema:
+        return core_schema.no_info_after_validator_function(cls, core_schema.str_schema(min_length=1))
+
+
+class Expression(Template):
+    """One value, written with or without the braces: `plan.files` or `{{ plan.files }}`."""
+
+    def _jinja_source(self) -> str:
+        bare = self.source.strip().removeprefix("{{").removesuffix("}}")
+        return f"{{{{ ({bare})|tojson }}}}"
+
+    def evaluate(self, values: Mapping[str, Any]) -> Any:
+        text = self._render(values, str)
+        with _rendering(str):
+            return json.loads(text)
+
+
+def _restrict(tree: nodes.Template) -> None:
+    for node in list(tree.find_all(nodes.Node)):
+        if not isinstance(node, _ALLOWED):
+            what = type(node).__name__.lower()
+            raise ValueError(f"uses {what!r}, which templates do not allow. They have values, filters, if and for.")
+        if isinstance(node, nodes.Filter) and node.name not in _FILTERS:
+            raise ValueError(f"uses the unknown filter {node.name!r}. Choose from: {', '.join(_FILTERS)}.")
+        is_literal = isinstance(node, nodes.List | nodes.Tuple) and getattr(node, "ctx", "load") == "load"
+        if is_literal and not all(isinstance(item, nodes.Const) for item in node.iter_child_nodes()):
+            raise ValueError("has a list that holds more than plain text and numbers.")
+        if isinstance(node, nodes.For):
+            node.iter = nodes.Filter(node.iter, "_metered", [], [], None, None, lineno=node.lineno)
+    tree.set_environment(_ENVIRONMENT)
+
+
+@contextmanager
+def _rendering(insert: Callable[[str], str]) -> Iterator[None]:
+    deadline, inserter = _cpu_deadline.set(time.thread_time() + MAX_CPU_S), _insert.set(insert)
+    try:
+        yield
+    except (jinja2.TemplateError, TypeError, ValueError, LookupError, AttributeError, SyntaxError) as error:
+        raise RenderError(str(error)) from error
+    finally:
+        _cpu_deadline.reset(deadline)
+        _insert.reset(inserter)

@@ -1,0 +1,121 @@
+"""The JSON Schemas that creators write: checking them, and checking values against them."""
+
+import copy
+import functools
+import itertools
+import json
+import re
+import time
+from collections.abc import Iterator
+from contextvars import ContextVar
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator
+
+from agents_runtime.core.model import JsonSchema
+from agents_runtime.language.document import Unquoted
+
+MAX_SCHEMA_CHARS = 20_000
+MAX_CPU_S = 0.5
+MAX_FAULTS = 5
+
+# References could fetch a URL or recurse for ever; the others run regular expressions that cannot be timed out.
+_REFUSED = {"$ref", "$dynamicRef", "$schema", "patternProperties", "unevaluatedProperties", "unevaluatedItems"}
+_TEXT_KEYWORDS = {"title", "description", "pattern", "format", "required"}
+_JSON_SCALAR = re.compile(r"true|false|-?(0|[1-9]\d{0,17})(\.\d{1,17})?")
+_cpu_deadline: ContextVar[float] = ContextVar("cpu_deadline")
+
+
+def _read_schema(given: Any) -> JsonSchema:
+    import jsonschema  # here, because only teams with a `returns` should pay for the import
+
+    if not isinstance(given, dict):
+        raise ValueError("must be a JSON Schema, such as {type: object, properties: {name: {type: string}}}.")
+    schema: JsonSchema = _typed(given)
+    if len(json.dumps(schema)) > MAX_SCHEMA_CHARS:
+        raise ValueError(f"is longer than {MAX_SCHEMA_CHARS:,} characters as JSON.")
+    try:
+        jsonschema.Draft202012Validator.check_schema(schema)
+    except jsonschema.SchemaError as error:
+        raise ValueError(f"is not a valid JSON Schema at {error.json_path}: {error.message[:200]}.") from error
+    return schema
+
+
+Schema = Annotated[JsonSchema, BeforeValidator(_read_schema)]
+
+
+def _typed(value: Any, *, as_text: bool = False) -> Any:
+    """Gives unquoted scalars the types that JSON would, except where the schema calls for text."""
+    if isinstance(value, list):
+        return [_typed(item, as_text=as_text) for item in value]
+    if not isinstance(value, dict):
+        is_json = isinstance(value, Unquoted) and not as_text and _JSON_SCALAR.fullmatch(value.lower())
+        return json.loads(value.lower()) if is_json else None if value is None else str(value)
+    if refused := _REFUSED & value.keys():
+        raise ValueError(f"uses {min(refused)}, which is not supported. Write the schema out in full.")
+    literals = {"enum", "const", "default"} if value.get("type") == "string" else set()
+    return {key: _typed(item, as_text=key in _TEXT_KEYWORDS or key in literals) for key, item in value.items()}
+
+
+def outline(schema: Any) -> str:
+    """The shape in a few words, such as `{"tags": [string]}`. Shown a whole schema, a small model describes it."""
+    if not isinstance(schema, dict):
+        return "any"
+    if "enum" in schema:
+        shape = " or ".join(json.dumps(choice, ensure_ascii=False) for choice in schema["enum"])
+    elif "properties" in schema:
+        fields = (f"{json.dumps(name, ensure_ascii=False)}: {outline(of)}" for name, of in schema["properties"].items())
+        shape = f"{{{', '.join(fields)}}}"
+    elif "items" in schema:
+        shape = f"[{outline(schema['items'])}]"
+    else:
+        shape = schema["type"] if isinstance(schema.get("type"), str) else json.dumps(schema, ensure_ascii=False)
+    return f"{shape} ({schema['description']})" if "description" in schema else shape
+
+
+def with_defaults(value: Any, schema: Any) -> Any:
+    """Fills in the fields that the schema gives a `default` for and the value leaves out."""
+    if not isinstance(schema, dict):
+        return value
+    if isinstance(value, list):
+        return [with_defaults(item, schema.get("items")) for item in value]
+    if not isinstance(value, dict):
+        return value
+    fields = schema.get("properties", {})
+    filled = {name: with_defaults(item, fields.get(name)) for name, item in value.items()}
+    for name, field in fields.items():
+        if name not in filled and isinstance(field, dict) and "default" in field:
+            filled[name] = copy.deepcopy(field["default"])
+    return filled
+
+
+def faults(value: Any, schema: JsonSchema) -> list[str]:
+    """How the value departs from the schema, worded for the model that wrote it."""
+    _cpu_deadline.set(time.thread_time() + MAX_CPU_S)
+    try:
+        errors = itertools.islice(_validator()(schema).iter_errors(value), MAX_FAULTS)
+        return [f"{error.json_path}: {error.message[-200:]}" for error in errors]
+    except TimeoutError:
+        return [f"it takes more than {MAX_CPU_S} s to check against the schema"]
+
+
+@functools.cache
+def _validator() -> Any:
+    import jsonschema
+    import regex
+
+    def pattern(_: Any, expected: str, value: Any, __: Any) -> Iterator[jsonschema.ValidationError]:
+        if isinstance(value, str) and not regex.search(expected, value, timeout=MAX_CPU_S):
+            yield jsonschema.ValidationError(f"{value!r} does not match {expected!r}")
+
+    def timed(keyword: Any) -> Any:
+        def check(*arguments: Any) -> Any:
+            if time.thread_time() > _cpu_deadline.get():
+                raise TimeoutError
+            return keyword(*arguments)
+
+        return check
+
+    keywords = {**jsonschema.Draft202012Validator.VALIDATORS, "pattern": pattern}
+    extend: Any = jsonschema.validators.extend
+    return extend(jsonschema.Draft202012Validator, {name: timed(keyword) for name, keyword in keywords.items()})

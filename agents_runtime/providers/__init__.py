@@ -1,0 +1,1 @@
+"""Language models behind the official SDKs, and the operator's settings for them."""

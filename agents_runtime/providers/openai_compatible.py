@@ -1,0 +1,81 @@
+"""Chat Completions, as OpenAI, Ollama, vLLM, llama.cpp, OpenRouter, DeepSeek and Gemini serve it."""
+
+from collections.abc import Callable
+from typing import Any
+
+import httpx2
+import openai
+
+from agents_runtime.core.model import Completion, Finish, Prompt
+from agents_runtime.core.money import Usage
+from agents_runtime.providers import faults
+from agents_runtime.providers.faults import count
+from agents_runtime.providers.settings import Endpoint
+
+_FINISHES: dict[str, Finish] = {"length": "truncated", "content_filter": "refused"}
+_FAILED_FINISHES = {"error", "insufficient_system_resource"}
+
+
+class Wire:
+    def __init__(self, endpoint: Endpoint, http: httpx2.AsyncClient) -> None:
+        self._endpoint = endpoint
+        self._client = openai.AsyncOpenAI(
+            api_key=endpoint.key or "none", base_url=endpoint.provider.url, max_retries=0, http_client=http
+        )
+
+    async def stream(self, prompt: Prompt, max_output_tokens: int, on_text: Callable[[str], None]) -> Completion:
+        finish_reason, usage, refused = None, None, False
+        try:
+            async with await self._client.chat.completions.create(**self._body(prompt, max_output_tokens)) as chunks:
+                async for chunk in chunks:
+                    usage = _usage(chunk.usage) if chunk.usage else usage  # some repeat a running total
+                    for choice in (chunk.choices or [])[:1]:
+                        finish_reason = choice.finish_reason or finish_reason
+                        if choice.delta and choice.delta.content:
+                            on_text(str(choice.delta.content))
+                        refused = refused or bool(choice.delta and choice.delta.refusal)
+        except openai.APIStatusError as error:
+            raise faults.classify(
+                status=error.status_code,
+                body=error.body,
+                headers=error.response.headers,
+                key=self._endpoint.key,
+                sent_schema=prompt.schema is not None,
+            ) from error
+        except (openai.APIConnectionError, httpx2.HTTPError, ValueError, AttributeError, TypeError) as error:
+            raise faults.broken(error) from error
+        except openai.APIError as error:
+            raise faults.classify(status=200, body=error.body, headers={}, key=self._endpoint.key) from error
+        if finish_reason is None or finish_reason in _FAILED_FINISHES:
+            raise faults.unfinished()
+        return Completion("refused" if refused else _FINISHES.get(finish_reason, "complete"), usage)
+
+    def _body(self, prompt: Prompt, max_output_tokens: int) -> dict[str, Any]:
+        provider = self._endpoint.provider
+        # Ollama ignores max_completion_tokens, and OpenAI's reasoning models refuse max_tokens.
+        limit_field = provider.limit_field or ("max_completion_tokens" if provider.is_openai_itself else "max_tokens")
+        body: dict[str, Any] = {
+            "model": self._endpoint.spec.name,
+            "messages": [{"role": message.role, "content": message.text} for message in prompt.messages],
+            "stream": True,
+            "stream_options": {"include_usage": True},
+            limit_field: max_output_tokens,
+        }
+        if provider.is_openai_itself:
+            body["service_tier"] = "default"  # a project's own default may cost more than the listed price
+        if provider.temperature is not None:
+            body["temperature"] = provider.temperature
+        if prompt.schema is not None:
+            body["response_format"] = {"type": "json_schema", "json_schema": {"name": "reply", "schema": prompt.schema}}
+        return body
+
+
+def _usage(reported: Any) -> Usage:
+    prompt = count(reported.prompt_tokens)
+    details = reported.prompt_tokens_details
+    cached = getattr(details, "cached_tokens", None) or getattr(reported, "prompt_cache_hit_tokens", None)
+    read = min(prompt, count(cached))
+    written = min(prompt - read, count(getattr(details, "cache_write_tokens", None)))
+    # Gemini leaves thinking out of completion_tokens, but not out of the total.
+    output = max(count(reported.completion_tokens), count(reported.total_tokens) - prompt)
+    return Usage(prompt - read - written, output, cache_read_tokens=read, cache_write_tokens=written)

@@ -1,0 +1,1 @@
+"""Runs generated code under bubblewrap. There is no unsandboxed fallback."""

@@ -1,0 +1,37 @@
+"""The Sandbox that the engine uses: a bounded number of jails, each on a thread."""
+
+import asyncio
+import os
+import threading
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+
+from agents_runtime.core.errors import Unavailable
+from agents_runtime.core.sandbox import Command, CommandResult
+from agents_runtime.sandbox import jail, toolchain
+from agents_runtime.workspace.folder import File
+
+
+class Bubblewrap:
+    def __init__(self, *, slots: int | None = None) -> None:
+        self._slots = ThreadPoolExecutor(slots or 2 * (os.cpu_count() or 1), thread_name_prefix="sandbox")
+
+    async def run(self, command: Command, files: Mapping[str, bytes]) -> CommandResult:
+        cancelled = threading.Event()
+        copies = {path: File(content, executable=content.startswith(b"#!")) for path, content in files.items()}
+        try:
+            return await asyncio.wrap_future(self._slots.submit(_run, command, copies, cancelled))
+        finally:
+            cancelled.set()
+
+
+def require_sandbox() -> None:
+    """Makes one sandbox, installing what it needs. Raises Unavailable, with the remedy, if that cannot be done."""
+    result = _run(Command(("true",)), {}, threading.Event())
+    if not result.passed:
+        raise Unavailable(f"The sandbox cannot run its own tools ({result.report()}). {jail.REMEDY}")
+
+
+def _run(command: Command, files: Mapping[str, File], cancelled: threading.Event) -> CommandResult:
+    with jail.run(toolchain.load(), command, files, cancelled) as (result, _):
+        return result

@@ -1,0 +1,60 @@
+"""The first program inside a sandbox, run by the toolchain's Python: it confines itself, then becomes the command.
+
+Arguments: CONTROL_FD USER MEMORY_BYTES PROCESSES DISK_BYTES COMMAND...
+"""
+
+import os
+import resource
+import signal
+import socket
+import sys
+
+OPEN_FILES = 256
+ENVIRONMENT = {
+    "PATH": "/usr/bin",
+    "HOME": "/tmp",
+    "LANG": "C.UTF-8",
+    "PYTHONUTF8": "1",
+    "PYTHONUNBUFFERED": "1",  # or a program that is ended would take its output with it
+    "PYTHONDONTWRITEBYTECODE": "1",
+    "PYTEST_ADDOPTS": "-p no:cacheprovider",
+}
+
+
+def main() -> None:
+    control_fd, user, memory_bytes, processes, disk_bytes = map(int, sys.argv[1:6])
+    command = sys.argv[6:]
+
+    # With these the host fills the workspace, watches memory and disk, and reads the files after the last exit.
+    with socket.socket(fileno=control_fd) as control:
+        folders = [os.open(path, os.O_RDONLY | os.O_DIRECTORY) for path in ("/workspace", "/tmp", "/dev/shm", "/proc")]
+        socket.send_fds(control, [b"?"], folders)
+        if control.recv(1) != b"!":
+            sys.exit(1)
+    os.closerange(3, OPEN_FILES * 256)
+
+    if os.getuid() != user:
+        os.setgroups([])
+        os.setresgid(user, user, user)
+        os.setresuid(user, user, user)
+    for kind, most in (
+        (resource.RLIMIT_DATA, memory_bytes),  # not RLIMIT_AS: Node reserves gigabytes that it never touches
+        (resource.RLIMIT_NPROC, processes),
+        (resource.RLIMIT_FSIZE, disk_bytes),
+        (resource.RLIMIT_NOFILE, OPEN_FILES),
+        (resource.RLIMIT_CORE, 0),
+    ):
+        resource.setrlimit(kind, (most, most))
+    os.nice(5)
+    for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
+        signal.signal(ignored_by_python, signal.SIG_DFL)
+
+    try:
+        os.execvpe(command[0], command, ENVIRONMENT)
+    except OSError as error:
+        print(f"{command[0]}: {error.strerror}", file=sys.stderr)
+        sys.exit(127 if isinstance(error, FileNotFoundError) else 126)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,8 @@
+"""The kinds of step. Each is one module that holds its keys, its static checks and its behaviour.
+
+Importing a module here registers its kind.
+"""
+
+from agents_runtime.steps import ask, chat, command, for_each, parallel, sequence, text
+
+__all__ = ["ask", "chat", "command", "for_each", "parallel", "sequence", "text"]

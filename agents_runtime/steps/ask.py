@@ -1,0 +1,97 @@
+"""`ask`: one role gives one reply, as text, as JSON that fits a schema, or as a file."""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from pydantic import Field
+
+from agents_runtime.core.model import Message
+from agents_runtime.language import replies
+from agents_runtime.language.rendering import Template
+from agents_runtime.language.schemas import Schema
+from agents_runtime.steps.asking import Question, Turns, ask
+from agents_runtime.steps.base import Step
+from agents_runtime.steps.lint import Lint
+from agents_runtime.steps.scope import Revision, Scope
+from agents_runtime.workspace.files import BadFile, clean_path
+
+
+class Ask(Step):
+    kind = "ask"
+
+    role: str
+    ask: Template
+    returns: Schema | None = None
+    writes: Template | None = None
+    retry: Literal["revise", "afresh"] = "revise"
+    max_tokens: int | None = Field(None, ge=1, le=1_000_000)
+
+    @property
+    def speakers(self) -> Sequence[str]:
+        return [self.role]
+
+    def inspect_own(self, lint: Lint) -> set[str]:
+        lint.at("role").role(self.role)
+        lint.at("ask").uses(self.ask)
+        lint.at("writes").path(self.writes)
+        return set()
+
+    async def perform(self, scope: Scope) -> Any:
+        path = await self._path(scope, self.writes.render(scope.visible)) if self.writes else None
+        request = self.ask.render(scope.visible)
+        if path and self.returns is None:
+            request += f"\n\nReply with all of {path} in one code block."
+
+        def read(reply: str) -> Any:
+            if self.returns is not None:
+                return replies.read_json(reply, self.returns)
+            if path:
+                return replies.read_file(reply, path, replacing=scope.visible["files"].get(path))
+            return replies.read_text(reply)
+
+        wordings = _wordings(
+            request, scope.revision if self.retry == "revise" else None, scope.drafts.get(scope.position)
+        )
+        question = Question(self.role, wordings, read, self.returns, self.max_tokens)
+        output, scope.drafts[scope.position] = await ask(scope, "ask", question)
+        if path:
+            is_json = self.returns is not None
+            await scope.write(path, json.dumps(output, indent=2, ensure_ascii=False) + "\n" if is_json else output)
+        return output
+
+    async def _path(self, scope: Scope, name: str) -> str:
+        """The name usually comes from an earlier reply. If it cannot be used, the writer is told why and picks one."""
+
+        def usable(name: str) -> str:
+            path = clean_path(name)
+            scope.workspace.require_room_for(path)
+            return path
+
+        def read(reply: str) -> str:
+            try:
+                path = usable(replies.read_text(reply))
+            except BadFile as error:
+                raise replies.Unusable(str(error)[:300]) from error
+            if not re.fullmatch(r"[\w./-]+", path):
+                raise replies.Unusable("That is not a plain file name.")
+            return path
+
+        try:
+            return usable(name)
+        except BadFile as error:
+            problem = f"A file cannot be saved under the name it was given. {str(error)[:300]}"
+        await scope.notify("misnamed", problem)
+        request = Message("user", f"{problem}\nReply with only a relative path to use instead.")
+        return (await ask(scope, "name", Question(self.role, [[request]], read, max_output_tokens=256)))[0]
+
+
+def _wordings(request: str, revision: Revision | None, draft: str | None) -> list[Turns]:
+    if revision is None:
+        return [[Message("user", request)]]
+    anew = [Message("user", f"{request}\n\nAn earlier attempt was not accepted. {revision.feedback}")]
+    if revision.afresh or not draft:
+        return [anew]
+    correction = f"{revision.feedback}\n\nCorrect this, and give your whole answer again."
+    return [[Message("user", request), Message("assistant", draft), Message("user", correction)], anew]

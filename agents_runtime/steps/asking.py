@@ -1,0 +1,75 @@
+"""Asks a role for something until the reply can be used."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from agents_runtime.core.errors import EndRun
+from agents_runtime.core.model import JsonSchema, Message, Prompt
+from agents_runtime.core.outcome import StopReason
+from agents_runtime.effects.budget import USEFUL_OUTPUT_TOKENS
+from agents_runtime.effects.calls import Call, room_for_reply
+from agents_runtime.language import schemas
+from agents_runtime.language.replies import Unusable
+from agents_runtime.steps.roles import display_name
+from agents_runtime.steps.scope import Scope
+
+TRIES = 3
+
+T = TypeVar("T")
+Turns = Sequence[Message]
+
+_UNFINISHED = {
+    "truncated": "The reply was too long and was cut off. Write a shorter one that is complete.",
+    "refused": "The model declined to answer.",
+}
+
+
+@dataclass(frozen=True)
+class Question(Generic[T]):
+    role: str
+    wordings: Sequence[Turns]  # fullest first; the first that leaves room for a reply is sent
+    read: Callable[[str], T]
+    schema: JsonSchema | None = None
+    max_output_tokens: int | None = None
+
+
+async def ask(scope: Scope, topic: str, question: Question[T]) -> tuple[T, str]:
+    """Returns what was read and the reply that it was read from."""
+    role = scope.roles[question.role]
+    model = scope.world.models[role.model]
+    name = display_name(question.role, role)
+    wanted = min(question.max_output_tokens or 4 * USEFUL_OUTPUT_TOKENS, model.spec.max_output_tokens)
+    fault = ""
+    for number in range(1, TRIES + 1):
+        prompts = [_prompt(role.instructions, turns, question.schema, fault) for turns in question.wordings]
+        prompt = next((each for each in prompts if room_for_reply(model, each) >= wanted), prompts[-1])
+        key = f"{scope.key}:{topic}#{number}"
+        reply = await scope.world.call(
+            Call(key, scope.key, scope.title, name, model, prompt, question.max_output_tokens)
+        )
+        try:
+            if reply.finish != "complete":
+                raise Unusable(_UNFINISHED[reply.finish])
+            return question.read(reply.text), reply.text
+        except Unusable as unusable:
+            fault = str(unusable)
+            await scope.notify(f"{topic}#{number}:unusable", f"The reply from {name} could not be used. {fault}")
+    raise EndRun(
+        StopReason.UNUSABLE_REPLY, f"{name} gave no usable reply for {scope.title!r} in {TRIES} tries. {fault}"
+    )
+
+
+def _prompt(instructions: str, turns: Turns, schema: JsonSchema | None, fault: str) -> Prompt:
+    # What varies comes last, so that a server can reuse its work on the rest. An unusable reply is not shown
+    # again: models copy what they see.
+    *earlier, last = turns
+    parts = [last.text]
+    if schema is not None and fault:
+        parts.append(f"Reply with only JSON that fits this schema: {json.dumps(schema, ensure_ascii=False)}")
+    elif schema is not None:
+        parts.append(f"Reply with only JSON: {schemas.outline(schema)}")
+    if fault:
+        parts.append(f"Your last reply could not be used. {fault}")
+    return Prompt((Message("system", instructions.strip()), *earlier, Message("user", "\n\n".join(parts))), schema)

@@ -1,0 +1,76 @@
+"""Sends a step's work back until its gates pass it or their rounds run out."""
+
+import itertools
+import re
+from collections import Counter
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from agents_runtime.core.errors import EndRun
+from agents_runtime.core.text import clip
+from agents_runtime.steps.gates import Gate, Work
+from agents_runtime.steps.scope import Revision, Scope
+from agents_runtime.workspace.files import Workspace
+
+Redo = Callable[[int, Revision], Awaitable[Any]]
+
+
+@dataclass(frozen=True)
+class _Version:
+    """The work as it stood when a gate objected to it."""
+
+    values: dict[str, Any]
+    files: Workspace
+    gates_passed: int
+    objection: str
+
+
+async def pass_gates(scope: Scope, step_id: str, gates: Sequence[Gate], before: Workspace, redo: Redo) -> None:
+    """The step's first output is in `scope.values`. On return the version to go on with is there."""
+    rejected: list[_Version] = []
+    returns: Counter[str] = Counter()
+    for number in itertools.count(1):
+        work = Work(scope.values[step_id], scope.workspace.changes_since(before))
+        gates_passed, objection = await _judge(scope, gates, work, number)
+        if objection is None:
+            return
+        stalled = any(_gist(version.objection) == _gist(objection) for version in rejected)
+        rejected.append(_Version(dict(scope.values), scope.workspace.snapshot(), gates_passed, objection))
+        gate = gates[gates_passed]
+        if returns[gate.name] == gate.rounds:
+            break
+        returns[gate.name] += 1
+        try:
+            scope.values[step_id] = await redo(number + 1, Revision(objection, afresh=stalled))
+        except EndRun:
+            _restore_best(scope, gates, rejected)
+            raise
+    best = _restore_best(scope, gates, rejected)
+    gate = gates[best.gates_passed]
+    summary = f"{scope.title!r} did not pass its {gate.name} in {len(rejected)} round{'s' * (len(rejected) > 1)}."
+    if gate.otherwise == "fail":
+        raise EndRun(gate.failure, f"{summary} {clip(best.objection, 600)}")
+    await scope.notify("unpassed", f"{summary} The team goes on with version {rejected.index(best) + 1}.")
+
+
+def _gist(objection: str) -> str:
+    """Without the line numbers and timings that differ between two sightings of one fault."""
+    return re.sub(r"line \d+|:\d+:\d+|in [\d.]+s", "", objection)
+
+
+async def _judge(scope: Scope, gates: Sequence[Gate], work: Work, number: int) -> tuple[int, str | None]:
+    for gates_passed, gate in enumerate(gates):
+        if (objection := await gate.judge(scope, work, number)) is not None:
+            return gates_passed, objection
+    return len(gates), None
+
+
+def _restore_best(scope: Scope, gates: Sequence[Gate], rejected: list[_Version]) -> _Version:
+    """Goes back to the version that passed the most gates, so a revision never trades working code for broken."""
+    furthest = max(version.gates_passed for version in rejected)
+    equals = [version for version in rejected if version.gates_passed == furthest]
+    best = equals[0 if gates[furthest].keep == "first" else -1]
+    scope.values.update(best.values)
+    scope.workspace.restore(best.files)
+    return best

@@ -1,0 +1,15 @@
+"""The built-in teams. They use only what any creator can."""
+
+from pathlib import Path
+
+from agents_runtime.template import Team, load_team
+
+_FOLDER = Path(__file__).parent
+
+
+def names() -> list[str]:
+    return sorted(path.stem for path in _FOLDER.glob("*.yaml"))
+
+
+def built_in(name: str) -> Team:
+    return load_team(_FOLDER / f"{name}.yaml")

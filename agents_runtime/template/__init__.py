@@ -1,0 +1,5 @@
+"""A team: one YAML file that names its roles and its steps."""
+
+from agents_runtime.template.team import Team, load_team, parse_team
+
+__all__ = ["Team", "load_team", "parse_team"]

@@ -1,0 +1,75 @@
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import AfterValidator, Field, PrivateAttr
+
+from agents_runtime.core.text import well_formed
+from agents_runtime.language import document
+from agents_runtime.language.sections import Section, read_section
+from agents_runtime.steps.base import Step, Steps, inspect_in_order
+from agents_runtime.steps.lint import Lint
+from agents_runtime.steps.roles import Label, Role, display_name
+
+FORMAT = 1
+
+
+def _known_format(number: int) -> int:
+    if number != FORMAT:
+        raise ValueError(f"is {number}, but this version of AgentStore reads format {FORMAT}.")
+    return number
+
+
+def _slug(name: str) -> str:
+    if not re.fullmatch(r"[a-z0-9]+([-_][a-z0-9]+)*", name) or len(name) > 60:
+        raise ValueError("must be up to 60 lower-case letters, digits and hyphens, such as tiny-studio.")
+    return name
+
+
+class Team(Section):
+    format: Annotated[int, AfterValidator(_known_format)]
+    name: Annotated[str, AfterValidator(_slug)]
+    title: Label | None = None
+    summary: str = Field("", max_length=500)
+    roles: dict[Label, Role] = Field(min_length=1, max_length=50)
+    steps: Steps
+
+    _text: str = PrivateAttr()
+
+    @property
+    def text(self) -> str:
+        """The YAML that this was read from."""
+        return self._text
+
+    @property
+    def label(self) -> str:
+        return self.title or self.name
+
+    @property
+    def role_titles(self) -> list[str]:
+        return [display_name(name, role) for name, role in self.roles.items()]
+
+    def walk(self) -> Iterator[Step]:
+        for step in self.steps:
+            yield from step.walk()
+
+    @property
+    def runs_code(self) -> bool:
+        return any(step.check or step.runs_code for step in self.walk())
+
+
+def parse_team(text: str, *, source: str = "template") -> Team:
+    """Raises InvalidDocument, which gives the source, line, field and remedy of each fault."""
+    parsed = document.parse(text, source=source)
+    team = read_section(Team, parsed)
+    lint = Lint(team.roles)
+    inspect_in_order(team.steps, lint.at("steps"))
+    if lint.faults:
+        raise document.InvalidDocument(source, [parsed.problem(*fault) for fault in lint.faults])
+    team._text = well_formed(text)
+    return team
+
+
+def load_team(path: Path) -> Team:
+    return parse_team(document.read_text(path), source=str(path))

@@ -1,0 +1,1 @@
+"""The platform's verdict on a delivery. A team cannot award it."""

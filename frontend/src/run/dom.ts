@@ -1,0 +1,23 @@
+/** Children are nodes or plain text, never markup, so nothing that a model wrote can become HTML. */
+export function make<Tag extends keyof HTMLElementTagNameMap>(
+  tag: Tag,
+  className: string,
+  ...children: (Node | string)[]
+): HTMLElementTagNameMap[Tag] {
+  const element = document.createElement(tag);
+  element.className = className;
+  element.append(...children);
+  return element;
+}
+
+export function byId(id: string): HTMLElement {
+  const element = document.getElementById(id);
+  if (!element) throw new Error(`The page has no #${id}`);
+  return element;
+}
+
+/** The same wording as format_usd on the server. */
+export function usd(micros: number): string {
+  const decimals = String(micros % 1e6).padStart(6, "0").replace(/0{1,4}$/, "");
+  return `$${Math.floor(micros / 1e6).toLocaleString("en-US")}.${decimals}`;
+}

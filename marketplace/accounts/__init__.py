@@ -1,0 +1,1 @@
+"""People, the parties that own wallets, and API tokens."""

@@ -1,0 +1,156 @@
+from typing import Any
+from uuid import UUID
+
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.views.decorators.csrf import csrf_exempt
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.generics import ListAPIView
+from rest_framework.pagination import CursorPagination
+from rest_framework.permissions import IsAuthenticatedOrReadOnly
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.utils.urls import replace_query_param
+from rest_framework.views import APIView
+
+from marketplace.accounts.models import User
+from marketplace.api import errors
+from marketplace.api import serializers as shapes
+from marketplace.catalog import queries as catalog
+from marketplace.catalog.models import Listing
+from marketplace.catalog.services import save_private_team
+from marketplace.ledger.queries import balance
+from marketplace.ledger.services import wallet_of
+from marketplace.runs import files, health, queries, services
+from marketplace.runs.models import Run
+
+_IDEMPOTENCY_KEY = OpenApiParameter("Idempotency-Key", str, OpenApiParameter.HEADER)
+
+
+class _OldestFirst(CursorPagination):
+    page_size = 50
+    ordering = "id"
+
+
+class _NewestFirst(_OldestFirst):
+    ordering = "-created_at"
+
+
+class Teams(ListAPIView[Listing]):
+    permission_classes = [IsAuthenticatedOrReadOnly]
+    serializer_class = shapes.TeamSerializer
+    pagination_class = _OldestFirst
+
+    def get_queryset(self) -> QuerySet[Listing]:
+        user = self.request.user if isinstance(self.request.user, User) else None
+        return catalog.search(user=user, words=self.request.query_params.get("q", ""))
+
+    @extend_schema(parameters=[OpenApiParameter("q", str)])
+    def get(self, request: Request, *arguments: Any, **keywords: Any) -> Response:
+        return self.list(request)
+
+    @extend_schema(request=shapes.SaveTeamSerializer, responses={201: shapes.SavedTeamSerializer})
+    def post(self, request: Request) -> Response:
+        version = save_private_team(owner=_user(request), **_valid(shapes.SaveTeamSerializer, request.data))
+        return Response(shapes.SavedTeamSerializer(version).data, 201)
+
+
+class Runs(ListAPIView[Run]):
+    queryset = Run.objects.none()  # for the schema
+    serializer_class = shapes.RunSummarySerializer
+    pagination_class = _NewestFirst
+
+    def get_queryset(self) -> QuerySet[Run]:
+        return queries.runs_of(_user(self.request))
+
+    @extend_schema(
+        request=shapes.LaunchSerializer, responses={201: shapes.RunSummarySerializer}, parameters=[_IDEMPOTENCY_KEY]
+    )
+    def post(self, request: Request) -> Response:
+        given = _valid(shapes.LaunchSerializer, request.data)
+        version = catalog.latest_version(user=_user(request), slug=given.pop("team"))
+        run = services.launch(user=_user(request), version=version, idempotency_key=_key(request), **given)
+        return Response(shapes.RunSummarySerializer(run).data, 201)
+
+
+class OneRun(APIView):
+    @extend_schema(responses=shapes.RunSerializer)
+    def get(self, request: Request, run_id: UUID) -> Response:
+        return Response(shapes.RunSerializer(_run(request, run_id)).data)
+
+
+class Stop(APIView):
+    @extend_schema(request=None, responses=shapes.RunSummarySerializer)
+    def post(self, request: Request, run_id: UUID) -> Response:
+        services.stop(run=_run(request, run_id))
+        return Response(shapes.RunSummarySerializer(_run(request, run_id)).data)
+
+
+class Continue(APIView):
+    @extend_schema(
+        request=shapes.CapSerializer, responses={201: shapes.RunSummarySerializer}, parameters=[_IDEMPOTENCY_KEY]
+    )
+    def post(self, request: Request, run_id: UUID) -> Response:
+        run = _run(request, run_id)
+        given = _valid(shapes.CapSerializer, request.data)
+        linked = services.continue_run(run=run, idempotency_key=_key(request), **given)
+        return Response(shapes.RunSummarySerializer(linked).data, 201)
+
+
+class Events(APIView):
+    @extend_schema(parameters=[shapes.AfterSerializer], responses=shapes.EventsSerializer)
+    def get(self, request: Request, run_id: UUID) -> Response:
+        page = queries.events(_run(request, run_id).pk, **_valid(shapes.AfterSerializer, request.query_params))
+        is_full = len(page) == queries.EVENTS_PER_PAGE
+        more = replace_query_param(request.build_absolute_uri(), "after", page[-1]["seq"]) if is_full else None
+        return Response({"results": page, "next": more})
+
+
+class Archive(APIView):
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
+        return super().perform_content_negotiation(request, force=True)  # so `Accept: application/zip` is no 406
+
+    @extend_schema(responses={(200, "application/zip"): bytes})
+    def get(self, request: Request, run_id: UUID) -> HttpResponse:
+        return files.download(_run(request, run_id))
+
+
+class Receipt(APIView):
+    @extend_schema(responses=shapes.ReceiptSerializer)
+    def get(self, request: Request, run_id: UUID) -> Response:
+        return Response(shapes.ReceiptSerializer(_run(request, run_id)).data)
+
+
+class MyWallet(APIView):
+    @extend_schema(responses=shapes.WalletSerializer)
+    def get(self, request: Request) -> Response:
+        return Response(shapes.WalletSerializer(balance(wallet_of(_user(request).party))).data)
+
+
+def healthz(request: HttpRequest) -> JsonResponse:
+    is_ready, parts = health.report()
+    return JsonResponse(parts, status=200 if is_ready else 503)
+
+
+@csrf_exempt
+def no_such_route(request: HttpRequest, rest: str) -> JsonResponse:
+    return JsonResponse(errors.body("not_found", "There is no such route. See /api/v1/schema."), status=404)
+
+
+def _user(request: Request) -> User:
+    assert isinstance(request.user, User)
+    return request.user
+
+
+def _run(request: Request, run_id: UUID) -> Run:
+    return queries.runs_of(_user(request)).get(pk=run_id)
+
+
+def _key(request: Request) -> str:
+    return request.headers.get("Idempotency-Key", "")
+
+
+def _valid(shape: type[shapes.Shape], data: Any) -> dict[str, Any]:
+    serializer = shape(data=data)
+    serializer.is_valid(raise_exception=True)
+    return dict(serializer.validated_data)

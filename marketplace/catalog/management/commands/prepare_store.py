@@ -1,0 +1,13 @@
+from typing import Any
+
+from django.core.management import BaseCommand, call_command
+
+from marketplace.catalog.services import list_built_in_teams
+
+
+class Command(BaseCommand):
+    help = "Brings the database up to this version: applies migrations, then lists the built-in teams."
+
+    def handle(self, *arguments: Any, **options: Any) -> None:
+        call_command("migrate", interactive=False, verbosity=0)
+        list_built_in_teams()

@@ -1,0 +1,43 @@
+import hashlib
+import secrets
+
+from django.db import transaction
+
+from agents_runtime import teams
+from agents_runtime.template import Team, parse_team
+from marketplace import refusals
+from marketplace.accounts.models import User
+from marketplace.catalog.models import Listing, Version
+
+MAX_VERSIONS_PER_OWNER = 2_000
+
+
+def save_private_team(*, owner: User, template: str) -> Version:
+    """Saving a team with the name of one of the owner's own adds a version to that listing."""
+    with refusals.about("template"):
+        team = parse_team(template)
+    if Version.objects.filter(listing__owner=owner).count() >= MAX_VERSIONS_PER_OWNER:
+        raise refusals.Refusal(f"An account holds at most {MAX_VERSIONS_PER_OWNER:,} team versions.", field="template")
+    # The suffix keeps a private name from being guessed, or from taking a public one.
+    return _save(team, owner, f"{team.name}-{secrets.token_hex(4)}", Listing.Visibility.PRIVATE)
+
+
+def list_built_in_teams() -> None:
+    for name in teams.names():
+        _save(teams.built_in(name), None, name, Listing.Visibility.PUBLIC)
+
+
+@transaction.atomic
+def _save(team: Team, owner: User | None, new_slug: str, visibility: Listing.Visibility) -> Version:
+    shown = {"title": team.label, "summary": team.summary}
+    listing, _ = Listing.objects.update_or_create(  # which locks the row, so versions are numbered in turn
+        owner=owner,
+        name=team.name,
+        defaults=shown,
+        create_defaults={**shown, "slug": new_slug, "visibility": visibility},
+    )
+    digest = hashlib.sha256(team.text.encode()).hexdigest()
+    latest = listing.versions.order_by("number").last()
+    if latest and latest.digest == digest:
+        return latest
+    return listing.versions.create(number=latest.number + 1 if latest else 1, template=team.text, digest=digest)

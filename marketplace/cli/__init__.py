@@ -1,0 +1,25 @@
+"""`agentstore`: the engine's commands, and those that need the store."""
+
+from collections.abc import Sequence
+
+from agents_runtime import cli
+from marketplace.stack import DEFAULT_PORT
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    return cli.main(argv, more_commands=_add_commands)
+
+
+def _add_commands(add: cli.AddCommand) -> None:
+    up = add("up", f"{__name__}.commands:up", "Run the whole store on this machine.")
+    up.add_argument(
+        "--port", metavar="N", type=int, default=DEFAULT_PORT, help="default: %(default)s; 0 picks a free one"
+    )
+
+    add("doctor", f"{__name__}.commands:doctor", "Check the machine and the settings.")
+
+    user = add("user", f"{__name__}.commands:user", "Make or find a user, and print a new API token for them.")
+    user.add_argument("email", metavar="EMAIL")
+    user.add_argument("--credit", metavar="USD", help="demo credit to grant")
+
+    add("audit", f"{__name__}.commands:audit", "Check that the ledger balances and agrees with every run.")

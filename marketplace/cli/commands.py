@@ -1,0 +1,59 @@
+"""The store's commands. Django's models can be imported only once `attached` has set it up."""
+
+import uuid
+from argparse import Namespace
+
+from agents_runtime.cli import EXIT_FAILED
+from agents_runtime.core.money import format_usd, parse_usd
+from marketplace.stack.attach import attached
+
+
+def up(arguments: Namespace) -> int:
+    from marketplace.stack.up import up
+
+    up(port=arguments.port)
+    return 0
+
+
+def doctor(arguments: Namespace) -> int:
+    from marketplace.stack.doctor import doctor
+
+    return 0 if doctor() else EXIT_FAILED
+
+
+def user(arguments: Namespace) -> int:
+    credit_micros = 0 if arguments.credit is None else parse_usd(arguments.credit)
+    with attached():
+        from django.db import transaction
+
+        from marketplace.accounts import services, tokens
+        from marketplace.ledger import queries
+        from marketplace.ledger import services as ledger
+
+        with transaction.atomic():
+            person = services.find_or_create_user(email=arguments.email)
+            wallet = ledger.wallet_of(person.party)
+            if credit_micros:
+                ledger.grant_demo_credit(wallet=wallet, amount_micros=credit_micros, reference=f"grant:{uuid.uuid4()}")
+            token = tokens.issue(user=person)
+        kind = " in demo credit, which is play money" if wallet.is_demo else ""
+        print(f"{person.email} has {format_usd(queries.balance(wallet).available_micros)} available{kind}.")
+    print(f"A new API token, which is shown only once:\n{token}")
+    return 0
+
+
+def audit(arguments: Namespace) -> int:
+    with attached():
+        from django.db import connection, transaction
+
+        from marketplace.ledger import audit as ledger_audit
+        from marketplace.ledger.models import Transfer
+        from marketplace.runs import audit as runs_audit
+        from marketplace.runs.models import Run
+
+        with transaction.atomic(), connection.cursor() as cursor:
+            cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")  # runs may go on meanwhile
+            faults = [*ledger_audit.faults(), *runs_audit.faults()]
+            checked = f"Transfers: {Transfer.objects.count():,}. Runs: {Run.objects.count():,}."
+    print("\n".join(faults) or "The ledger balances and agrees with every run.", checked, sep="\n")
+    return EXIT_FAILED if faults else 0

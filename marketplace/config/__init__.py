@@ -1,0 +1,1 @@
+"""Settings, routes, and the ASGI and Celery applications."""

@@ -1,0 +1,14 @@
+import os
+
+from channels.auth import AuthMiddlewareStack
+from channels.routing import ProtocolTypeRouter, URLRouter
+from django.core.asgi import get_asgi_application
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "marketplace.config.settings")
+_django = get_asgi_application()
+
+from marketplace.api import parsing, sockets  # noqa: E402 (they need Django to be set up)
+
+application = ProtocolTypeRouter(
+    {"http": parsing.limit_bodies(_django), "websocket": AuthMiddlewareStack(URLRouter(sockets.routes))}
+)

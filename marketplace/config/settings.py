@@ -1,0 +1,154 @@
+"""Everything comes from the environment, which `agentstore up` fills in for the embedded stack."""
+
+import os
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import dj_database_url
+from django.core.exceptions import ImproperlyConfigured
+
+from agents_runtime.core import folders
+
+_MODE = os.environ.get("AGENTSTORE_MODE") or "local"
+if _MODE not in ("local", "production"):
+    raise ImproperlyConfigured(f"AGENTSTORE_MODE is {_MODE!r}. Set it to local or production.")
+LOCAL_MODE = _MODE == "local"
+LEASE_S = float(os.environ.get("AGENTSTORE_LEASE_S") or 20)
+
+SECRET_KEY = os.environ.get("AGENTSTORE_SECRET_KEY", "")
+_URL = urlsplit(os.environ.get("AGENTSTORE_URL", ""))
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *filter(None, [_URL.hostname])]
+CSRF_TRUSTED_ORIGINS = [f"{_URL.scheme}://{_URL.netloc}"] if _URL.netloc else []
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _URL.scheme == "https"
+SESSION_COOKIE_NAME = "agentstore_session"  # cookies ignore ports, and loopback is shared with other projects
+CSRF_COOKIE_NAME = "agentstore_csrf"
+DATA_UPLOAD_MAX_MEMORY_SIZE = 2 * 1024 * 1024
+
+INSTALLED_APPS = [
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "allauth",
+    "allauth.account",
+    "rest_framework",
+    "drf_spectacular",
+    "marketplace.accounts",
+    "marketplace.ledger",
+    "marketplace.catalog",
+    "marketplace.runs",
+    "marketplace.web",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "servestatic.middleware.ServeStaticMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
+]
+ROOT_URLCONF = "marketplace.config.urls"
+TIME_ZONE = "UTC"
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+_DATABASE = dj_database_url.parse(os.environ.get("DATABASE_URL") or "postgresql:///agentstore", conn_health_checks=True)
+_DATABASE["OPTIONS"] = {
+    "pool": {"min_size": 1, "max_size": 8, "timeout": 15},
+    "connect_timeout": 5,
+    # A frozen process must not keep a run or a wallet locked.
+    "options": "-c idle_in_transaction_session_timeout=30s -c lock_timeout=20s",
+    **_DATABASE.get("OPTIONS", {}),
+}
+DATABASES = {"default": _DATABASE}
+
+_REDIS_URL = os.environ.get("REDIS_URL") or "unix:///nonexistent"
+_REDIS_TIMEOUTS = {"socket_connect_timeout": 2, "socket_timeout": 5}
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.redis.RedisCache",
+        "LOCATION": _REDIS_URL,
+        "OPTIONS": _REDIS_TIMEOUTS,
+    }
+}
+CHANNEL_LAYERS = {
+    "default": {
+        # It carries only "look again" hints, so losing one costs a second. The events are in PostgreSQL.
+        "BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer",
+        "CONFIG": {"hosts": [{"address": _REDIS_URL, "socket_timeout": None}]},  # redis-py would drop idle watchers
+    }
+}
+CELERY_BROKER_URL = _REDIS_URL.replace("unix://", "redis+socket://")
+CELERY_BROKER_TRANSPORT_OPTIONS = _REDIS_TIMEOUTS
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_TASK_PUBLISH_RETRY = False  # the sweeper sends a lost message again
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_WORKER_POOL = "threads"
+CELERY_WORKER_CONCURRENCY = 2  # a task only hands its run to the worker's event loop
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_BEAT_SCHEDULE = {"sweep": {"task": "runs.sweep", "schedule": 2.0, "options": {"expires": 10}}}
+
+AUTH_USER_MODEL = "accounts.User"
+AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+LOGIN_REDIRECT_URL = "home"
+ACCOUNT_ADAPTER = "marketplace.web.signup.Adapter"
+ACCOUNT_LOGIN_METHODS = {"email"}
+ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
+ACCOUNT_USER_MODEL_USERNAME_FIELD = None
+ACCOUNT_EMAIL_VERIFICATION = "none"
+ACCOUNT_CHANGE_EMAIL = True
+ACCOUNT_SESSION_REMEMBER = True
+EMAIL_BACKEND = "django.core.mail.backends.filebased.EmailBackend"
+EMAIL_FILE_PATH = folders.home() / "mail"
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+_FRONTEND = _PACKAGE / "frontend" if (_PACKAGE / "frontend").is_dir() else _PACKAGE.parent / "frontend"  # wheel or not
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [_FRONTEND / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "builtins": ["marketplace.web.templatetags.store"],
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+                "marketplace.web.context.store",
+            ],
+        },
+    }
+]
+STATIC_URL = "/static/"
+STATIC_ROOT = _FRONTEND / "dist"
+SERVESTATIC_MAX_AGE = 0
+STORAGES = {
+    "default": {"BACKEND": "marketplace.runs.files.AtomicStorage", "OPTIONS": {"location": folders.home() / "files"}},
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["marketplace.api.authentication.BearerToken"],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_PARSER_CLASSES": ["marketplace.api.parsing.BoundedJson"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "marketplace.api.errors.respond",
+}
+SPECTACULAR_SETTINGS = {"TITLE": "AgentStore", "VERSION": "1", "SERVE_INCLUDE_SCHEMA": False}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+}

@@ -1,0 +1,28 @@
+"""Database access from an event loop. A connection is held for one short function, never across a wait."""
+
+import asyncio
+import functools
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import ParamSpec, TypeVar
+
+from django.db import connection
+
+THREADS = 6
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+_threads = ThreadPoolExecutor(THREADS, thread_name_prefix="database")
+
+
+async def call(function: Callable[P, T], *arguments: P.args, **keywords: P.kwargs) -> T:
+    work = functools.partial(function, *arguments, **keywords)
+    return await asyncio.get_running_loop().run_in_executor(_threads, _then_return_connection, work)
+
+
+def _then_return_connection(work: Callable[[], T]) -> T:
+    try:
+        return work()
+    finally:
+        connection.close()  # back to the pool

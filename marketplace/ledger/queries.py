@@ -1,0 +1,37 @@
+from dataclasses import dataclass
+
+from django.db.models import Case, F, Q, QuerySet, When
+
+from marketplace.ledger.models import Account, Transfer, Wallet
+
+_OWNERS = (Account.Kind.AVAILABLE, Account.Kind.HELD)
+
+
+@dataclass(frozen=True)
+class Balance:
+    available_micros: int
+    held_micros: int
+
+
+def balance(wallet: Wallet) -> Balance:
+    by_kind = dict(wallet.accounts.values_list("kind", "balance_micros"))
+    return Balance(*(by_kind.get(kind, 0) for kind in _OWNERS))
+
+
+def statement(wallet: Wallet) -> QuerySet[Transfer]:
+    """The transfers that touched the owner's money, newest first, each with its `available` and `held` change."""
+    accounts = list(wallet.accounts.filter(kind__in=_OWNERS))
+    changes = {
+        kind.value: Case(
+            When(destination__kind=kind, then=F("amount_micros")),
+            When(source__kind=kind, then=-F("amount_micros")),
+        )
+        for kind in _OWNERS
+    }
+    touched = Transfer.objects.filter(Q(source__in=accounts) | Q(destination__in=accounts))
+    return touched.annotate(**changes).order_by("-pk")
+
+
+def amounts(reference: str) -> dict[str, int]:
+    """What was moved for one thing, by kind of transfer."""
+    return dict(Transfer.objects.filter(reference=reference).values_list("kind", "amount_micros"))

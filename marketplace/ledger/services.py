@@ -1,0 +1,93 @@
+"""Every way that money moves. Each is safe to repeat: a transfer's key says that it has already happened."""
+
+from django.conf import settings
+from django.db import transaction
+
+from agents_runtime.core.money import MAX_MICROS, format_usd
+from marketplace.accounts.models import Party
+from marketplace.ledger.models import Account, Currency, Transfer, Wallet
+from marketplace.refusals import Conflict, Refusal, ShortWallet
+
+_ROUTES = {
+    Transfer.Kind.DEMO_GRANT: (Account.Kind.DEMO_SOURCE, Account.Kind.AVAILABLE),
+    Transfer.Kind.HOLD: (Account.Kind.AVAILABLE, Account.Kind.HELD),
+    Transfer.Kind.CHARGE: (Account.Kind.HELD, Account.Kind.MODEL_CHARGES),
+    Transfer.Kind.RELEASE: (Account.Kind.HELD, Account.Kind.AVAILABLE),
+    Transfer.Kind.LOSS: (Account.Kind.LOSSES, Account.Kind.OWED_TO_PROVIDERS),
+}
+
+
+def wallet_of(party: Party) -> Wallet:
+    """The wallet that this store spends from: play money in local mode, real money otherwise."""
+    currency = Currency.DEMO if settings.LOCAL_MODE else Currency.USD
+    return Wallet.objects.get_or_create(party=party, currency=currency)[0]
+
+
+def lock(wallet: Wallet) -> None:
+    """Puts this transaction in line behind any other that is moving the wallet's money."""
+    Wallet.objects.select_for_update(no_key=True).get(pk=wallet.pk)
+
+
+@transaction.atomic
+def grant_demo_credit(*, wallet: Wallet, amount_micros: int, reference: str) -> None:
+    if not (settings.LOCAL_MODE and wallet.is_demo):
+        raise Refusal("Demo credit exists only in local mode.")
+    if not 0 <= amount_micros <= MAX_MICROS:
+        raise Refusal(f"Demo credit is between $0 and {format_usd(MAX_MICROS)}.")
+    lock(wallet)
+    _post(wallet, Transfer.Kind.DEMO_GRANT, amount_micros, reference)
+
+
+@transaction.atomic
+def hold(*, wallet: Wallet, amount_micros: int, reference: str) -> None:
+    lock(wallet)
+    available = _account(wallet, Account.Kind.AVAILABLE).balance_micros
+    if available < amount_micros and not _find(Transfer.Kind.HOLD, reference):
+        raise ShortWallet(
+            f"The cap is {format_usd(amount_micros)}, and your wallet has {format_usd(available)} available. "
+            "Lower the cap, or add credit.",
+            field="cap_micros",
+        )
+    _post(wallet, Transfer.Kind.HOLD, amount_micros, reference)
+
+
+@transaction.atomic
+def settle(*, wallet: Wallet, reference: str, charged_micros: int, absorbed_micros: int = 0) -> None:
+    """Closes a hold: the charge goes to the platform, and the rest back to the wallet."""
+    lock(wallet)
+    held = _find(Transfer.Kind.HOLD, reference)
+    if held is None or held.source.wallet_id != wallet.pk:
+        raise Conflict(f"{wallet} holds nothing for {reference}.")
+    if not 0 <= charged_micros <= held.amount_micros:
+        raise Conflict(f"{format_usd(charged_micros)} is outside the hold for {reference}.")
+    _post(wallet, Transfer.Kind.CHARGE, charged_micros, reference)
+    _post(wallet, Transfer.Kind.RELEASE, held.amount_micros - charged_micros, reference)
+    _post(wallet, Transfer.Kind.LOSS, absorbed_micros, reference)
+
+
+def _post(wallet: Wallet, kind: Transfer.Kind, amount_micros: int, reference: str) -> None:
+    if earlier := _find(kind, reference):
+        if (earlier.source.wallet_id, earlier.amount_micros) != (wallet.pk, amount_micros):
+            raise Conflict(f"{earlier.key} was already posted, with another wallet or amount.")
+    elif amount_micros:
+        source, destination = (_account(wallet, end) for end in _ROUTES[kind])
+        Transfer.objects.create(
+            key=_key(kind, reference),
+            kind=kind,
+            source=source,
+            destination=destination,
+            amount_micros=amount_micros,
+            reference=reference,
+        )
+
+
+def _find(kind: Transfer.Kind, reference: str) -> Transfer | None:
+    return Transfer.objects.select_related("source").filter(key=_key(kind, reference)).first()
+
+
+def _key(kind: Transfer.Kind, reference: str) -> str:
+    return f"{reference}:{kind}"
+
+
+def _account(wallet: Wallet, kind: Account.Kind) -> Account:
+    return Account.objects.get_or_create(wallet=wallet, kind=kind)[0]

@@ -1,0 +1,41 @@
+"""How a service says no. Pages show the message by the field; the API adds the code and an HTTP status."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from agents_runtime.core.errors import BadInput
+
+
+class Refusal(BadInput):
+    code = "invalid"
+    http_status = 400
+
+    def __init__(self, message: str, *, field: str | None = None) -> None:
+        super().__init__(message)
+        self.field = field
+
+
+class ShortWallet(Refusal):
+    code = "short_wallet"
+    http_status = 402
+
+
+class Conflict(Refusal):
+    code = "conflict"
+    http_status = 409
+
+
+class NoModel(Refusal):
+    code = "no_model"
+    http_status = 503
+
+
+@contextmanager
+def about(field: str | None) -> Iterator[None]:
+    """Attributes the engine's complaints to one field of the request."""
+    try:
+        yield
+    except Refusal:
+        raise
+    except BadInput as error:
+        raise Refusal(str(error), field=field) from error

@@ -1,0 +1,1 @@
+"""Runs: launching and stopping them, their journals and ledgers, and the workers that carry them."""

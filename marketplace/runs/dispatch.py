@@ -1,0 +1,20 @@
+"""Tells the workers about a run. The message is only a hint: PostgreSQL holds the truth, and the sweeper repeats it."""
+
+import logging
+from uuid import UUID
+
+from kombu.exceptions import OperationalError
+
+from marketplace.config.celery import app
+
+ADVANCE_TASK = "runs.advance"
+MESSAGE_LIFE_S = 60
+
+logger = logging.getLogger(__name__)
+
+
+def enqueue(run_id: UUID) -> None:
+    try:
+        app.send_task(ADVANCE_TASK, [str(run_id)], expires=MESSAGE_LIFE_S, ignore_result=True)
+    except OperationalError:
+        logger.warning("The broker is down, so run %s waits for the sweeper", run_id)

@@ -1,0 +1,66 @@
+"""Delivered files, kept by content behind Django's storage API so that workers need share no disk."""
+
+import asyncio
+import io
+import os
+import tempfile
+import zipfile
+from pathlib import Path
+from typing import Any
+
+from django.core.files.base import ContentFile, File
+from django.core.files.storage import FileSystemStorage, default_storage
+from django.http import HttpResponse
+
+from agents_runtime.core.events import FileRef
+from marketplace.runs import queries
+from marketplace.runs.models import Run
+
+
+class AtomicStorage(FileSystemStorage):
+    """A file appears whole or not at all, so its presence can be trusted after a crash."""
+
+    def get_available_name(self, name: str, max_length: int | None = None) -> str:
+        return name
+
+    def _save(self, name: str, content: "File[Any]") -> str:
+        path = Path(self.path(name))
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.NamedTemporaryFile(dir=path.parent, suffix=".partial", delete=False) as partial:
+            partial.writelines(content.chunks())
+            partial.flush()
+            os.fsync(partial.fileno())
+        Path(partial.name).replace(path)
+        return name
+
+
+class StoredBlobs:
+    async def put(self, digest: str, content: bytes) -> None:
+        await asyncio.to_thread(_save, digest, content)
+
+
+def read(file: FileRef) -> bytes:
+    with default_storage.open(_name(file.digest)) as stored:
+        return bytes(stored.read())
+
+
+def download(run: Run) -> HttpResponse:
+    """The run's files as a zip."""
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as zip_file:
+        for path, file in queries.files(run).items():
+            content = read(file)
+            member = zipfile.ZipInfo(path, run.created_at.timetuple()[:6])
+            member.external_attr = (0o100755 if content.startswith(b"#!") else 0o100644) << 16
+            zip_file.writestr(member, content, zipfile.ZIP_DEFLATED)
+    disposition = f'attachment; filename="{run.version.listing.name}-{run.pk.hex[:8]}.zip"'
+    return HttpResponse(packed.getvalue(), content_type="application/zip", headers={"Content-Disposition": disposition})
+
+
+def _save(digest: str, content: bytes) -> None:
+    if not default_storage.exists(_name(digest)):
+        default_storage.save(_name(digest), ContentFile(content))
+
+
+def _name(digest: str) -> str:
+    return f"blobs/{digest[:2]}/{digest}"

@@ -1,0 +1,44 @@
+"""The engine's Journal, in PostgreSQL, fenced by a lease."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TypeVar
+from uuid import UUID
+
+from channels.layers import get_channel_layer
+from django.db import InterfaceError, OperationalError, transaction
+from redis import RedisError
+
+from agents_runtime.core.journal import Entry, JournalLost
+from marketplace import database
+from marketplace.runs import leases, queries, recording
+from marketplace.runs.models import Run
+
+NUDGE_TIMEOUT_S = 1
+
+T = TypeVar("T")
+
+
+def watchers_of(run_id: UUID) -> str:
+    return f"run.{run_id}"
+
+
+class LeasedJournal:
+    def __init__(self, lease: leases.Lease) -> None:
+        self._lease = lease
+
+    async def load(self) -> list[Entry]:
+        return await self._with_run(queries.entries)
+
+    async def append(self, entry: Entry) -> None:
+        await self._with_run(lambda run: recording.append(run, [entry]))
+        with suppress(RedisError, OSError):  # watchers also look on their own
+            async with asyncio.timeout(NUDGE_TIMEOUT_S):
+                await get_channel_layer().group_send(watchers_of(self._lease.run_id), {"type": "journal.grew"})
+
+    async def _with_run(self, work: Callable[[Run], T]) -> T:
+        try:
+            return await database.call(transaction.atomic(lambda: work(leases.locked(self._lease))))
+        except (OperationalError, InterfaceError) as error:
+            raise JournalLost(f"The database cannot be reached: {error}") from error

@@ -1,0 +1,157 @@
+import uuid
+
+from django.db import models
+from django.db.models import F, Q
+from django.db.models.functions import Now
+
+from agents_runtime.core.outcome import Status, StopReason, Verdict
+from marketplace.accounts.models import User
+from marketplace.catalog.models import Version
+from marketplace.ledger.models import Wallet
+
+REFERENCE_PREFIX = "run:"
+
+
+class Run(models.Model):
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    owner = models.ForeignKey(User, on_delete=models.PROTECT, related_name="runs", db_index=False)
+    wallet = models.ForeignKey(Wallet, on_delete=models.PROTECT, related_name="runs")
+    version = models.ForeignKey(Version, on_delete=models.PROTECT, related_name="runs")
+    continues = models.ForeignKey("self", on_delete=models.PROTECT, null=True, related_name="continuations")
+    idempotency_key = models.CharField(max_length=255, blank=True)
+    goal = models.TextField()
+    created_at = models.DateTimeField(db_default=Now())
+
+    cap_micros = models.BigIntegerField()
+    spent_micros = models.BigIntegerField(default=0)
+    reserved_micros = models.BigIntegerField(default=0)
+
+    status = models.CharField(max_length=20, default=Status.QUEUED.value)
+    stop_reason = models.CharField(max_length=30, blank=True)
+    detail = models.TextField(blank=True)
+    verdict = models.CharField(max_length=20, default=Verdict.UNCHECKED.value)
+    stop_requested = models.BooleanField(default=False)
+    ended_at = models.DateTimeField(null=True)
+    last_seq = models.IntegerField(default=0)
+
+    queued_at = models.DateTimeField(db_default=Now())  # when a worker was last told about it
+    lease_token = models.IntegerField(default=0)
+    lease_expires_at = models.DateTimeField(null=True)
+    lapsed_leases = models.IntegerField(default=0)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["owner", "-created_at"], name="runs_by_owner"),
+            models.Index(fields=["queued_at"], condition=Q(ended_at=None), name="live_runs"),
+        ]
+        constraints = [
+            models.CheckConstraint(
+                condition=Q(
+                    spent_micros__gte=0,
+                    reserved_micros__gte=0,
+                    cap_micros__gte=F("spent_micros") + F("reserved_micros"),
+                ),
+                name="never_more_than_the_cap",
+            ),
+            models.CheckConstraint(
+                condition=Q(ended_at=None) | (Q(reserved_micros=0) & ~Q(stop_reason="")),
+                name="an_ended_run_has_a_reason_and_no_reservation",
+            ),
+            models.UniqueConstraint(
+                fields=["owner", "idempotency_key"], condition=~Q(idempotency_key=""), name="one_run_per_key"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"run {self.pk}"
+
+    @property
+    def reference(self) -> str:
+        """How the ledger names this run."""
+        return f"{REFERENCE_PREFIX}{self.pk}"
+
+    @property
+    def unspent_micros(self) -> int:
+        return self.cap_micros - self.spent_micros
+
+    @property
+    def can_continue(self) -> bool:
+        return bool(self.stop_reason) and StopReason(self.stop_reason).can_continue
+
+
+class JournalEntry(models.Model):
+    run = models.ForeignKey(Run, on_delete=models.CASCADE, related_name="entries", db_index=False)
+    seq = models.IntegerField()
+    key = models.TextField()
+    type = models.CharField(max_length=30)
+    # JSON as text, because jsonb refuses the NUL that a program may print.
+    event = models.TextField()
+    private = models.TextField()
+    created_at = models.DateTimeField(db_default=Now())
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["run", "seq"], name="one_entry_per_number"),
+            models.UniqueConstraint(fields=["run", "key"], name="one_entry_per_key"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.seq}: {self.type}"
+
+
+class Call(models.Model):
+    """One attempt at a model call: a line of the run's receipt. Rates are micros per million tokens."""
+
+    run = models.ForeignKey(Run, on_delete=models.CASCADE, related_name="calls", db_index=False)
+    key = models.TextField()
+    title = models.TextField()
+    role = models.TextField()
+    model = models.TextField()
+    input_rate = models.BigIntegerField()
+    output_rate = models.BigIntegerField()
+    cache_read_rate = models.BigIntegerField()
+    cache_write_rate = models.BigIntegerField()
+    nominal_price = models.BooleanField()
+    reserved_micros = models.BigIntegerField()
+
+    outcome = models.CharField(max_length=20, blank=True)  # empty while the call is open
+    input_tokens = models.BigIntegerField(default=0)
+    output_tokens = models.BigIntegerField(default=0)
+    cache_read_tokens = models.BigIntegerField(default=0)
+    cache_write_tokens = models.BigIntegerField(default=0)
+    estimated = models.BooleanField(default=False)
+    charged_micros = models.BigIntegerField(default=0)
+    absorbed_micros = models.BigIntegerField(default=0)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [
+            models.UniqueConstraint(fields=["run", "key"], name="one_call_per_key"),
+            models.CheckConstraint(
+                condition=Q(charged_micros__gte=0, charged_micros__lte=F("reserved_micros")),
+                name="charged_within_reservation",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.key
+
+    @property
+    def prompt_tokens(self) -> int:
+        return self.input_tokens + self.cache_read_tokens + self.cache_write_tokens
+
+
+class Review(models.Model):
+    run = models.ForeignKey(Run, on_delete=models.CASCADE, related_name="reviews")
+    step = models.TextField()
+    title = models.TextField()
+    round = models.IntegerField()
+    reviewer = models.TextField()
+    verdict = models.CharField(max_length=20)
+    reasons = models.JSONField()
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"{self.reviewer} {self.verdict} {self.step}"

@@ -1,0 +1,55 @@
+import json
+from collections.abc import Collection
+from typing import Any
+from uuid import UUID
+
+from django.db.models import QuerySet
+
+from agents_runtime.core.events import FileRef, RunEnded
+from agents_runtime.core.journal import Entry
+from agents_runtime.engine import history
+from marketplace.accounts.models import User
+from marketplace.runs.models import REFERENCE_PREFIX, JournalEntry, Run
+
+EVENTS_PER_PAGE = 500
+MAX_SEQ = 2**31 - 1
+
+
+def runs_of(user: User) -> QuerySet[Run]:
+    """Every door starts here, so someone else's run is the same as no run."""
+    return Run.objects.filter(owner=user).select_related("version__listing").order_by("-created_at")
+
+
+def referred_to(user: User, references: Collection[str]) -> dict[str, Run]:
+    """The user's runs among the things that the ledger refers to."""
+    run_ids = [each.removeprefix(REFERENCE_PREFIX) for each in references if each.startswith(REFERENCE_PREFIX)]
+    return {run.reference: run for run in runs_of(user).filter(pk__in=run_ids)}
+
+
+def entries(run: Run, *, types: Collection[str] | None = None) -> list[Entry]:
+    """The journal, without the pieces of streamed text."""
+    rows = run.entries.filter(type__in=types) if types else run.entries.exclude(type="call.text")
+    return [
+        Entry(key=key, event=json.loads(event), private=json.loads(private))
+        for key, event, private in rows.order_by("seq").values_list("key", "event", "private")
+    ]
+
+
+def events(run_id: UUID, *, after: int) -> list[dict[str, Any]]:
+    rows = JournalEntry.objects.filter(run_id=run_id, seq__gt=after).order_by("seq")
+    return [
+        {"seq": seq, "at": created_at.isoformat(), **json.loads(event)}
+        for seq, created_at, event in rows.values_list("seq", "created_at", "event")[:EVENTS_PER_PAGE]
+    ]
+
+
+def ending(run: Run) -> RunEnded | None:
+    if run.ended_at is None:
+        return None
+    return RunEnded.model_validate_json(run.entries.get(seq=run.last_seq).event)
+
+
+def files(run: Run) -> dict[str, FileRef]:
+    """The delivery; or, while the run is live, the latest version of each file."""
+    ended = ending(run)
+    return ended.files if ended else history.latest_files(entries(run, types=("file.written", "step.finished")))

@@ -1,0 +1,92 @@
+"""Appends to a run's journal. Its ledger of calls and reviews, and its settlement, follow in the same transaction."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict
+
+from django.db.models import Sum
+from django.utils import timezone
+
+from agents_runtime.core import events
+from agents_runtime.core.journal import Entry
+from agents_runtime.core.outcome import StopReason
+from agents_runtime.core.text import printable
+from agents_runtime.engine import history
+from marketplace.ledger import services as ledger
+from marketplace.runs import queries
+from marketplace.runs.models import JournalEntry, Run
+
+_CHANGING = [
+    *("last_seq", "spent_micros", "reserved_micros"),
+    *("status", "stop_reason", "detail", "verdict", "ended_at", "lease_expires_at"),
+]
+
+
+def append(run: Run, entries: Sequence[Entry]) -> None:
+    """The caller holds the run's row, locked. That is what numbers events without gaps and commits them in order."""
+    rows = []
+    for entry in entries:
+        run.last_seq += 1
+        rows.append(
+            JournalEntry(
+                run=run,
+                seq=run.last_seq,
+                key=entry.key,
+                type=entry.event.type,
+                event=entry.event.model_dump_json(),
+                private=json.dumps(entry.private, ensure_ascii=False),
+            )
+        )
+        _apply(run, entry.event)
+    JournalEntry.objects.bulk_create(rows, batch_size=1000)
+    run.save(update_fields=_CHANGING)
+
+
+def close_without_running(run: Run, reason: StopReason, detail: str) -> None:
+    append(run, history.close_without_running(queries.entries(run), reason, detail, cap_micros=run.cap_micros))
+
+
+def _apply(run: Run, event: events.Event) -> None:
+    match event:
+        case events.CallReserved():
+            _open_call(run, event)
+        case events.CallSettled():
+            _settle_call(run, event)
+        case events.Reviewed():
+            fields = event.model_dump(include={"step", "title", "round", "reviewer", "verdict"})
+            run.reviews.create(**fields, reasons=[printable(reason) for reason in event.reasons])
+        case events.RunEnded():
+            _end(run, event)
+
+
+def _open_call(run: Run, event: events.CallReserved) -> None:
+    run.reserved_micros += event.reserved_micros
+    run.calls.create(
+        key=event.call,
+        title=event.title,
+        role=event.role,
+        model=event.model,
+        input_rate=event.price.input,
+        output_rate=event.price.output,
+        cache_read_rate=event.price.cache_read,
+        cache_write_rate=event.price.cache_write,
+        nominal_price=event.price.nominal,
+        reserved_micros=event.reserved_micros,
+    )
+
+
+def _settle_call(run: Run, event: events.CallSettled) -> None:
+    still_open = run.calls.filter(key=event.call, outcome="")
+    run.reserved_micros -= still_open.get().reserved_micros
+    run.spent_micros += event.charged_micros
+    still_open.update(
+        **asdict(event.usage), **event.model_dump(include={"outcome", "estimated", "charged_micros", "absorbed_micros"})
+    )
+
+
+def _end(run: Run, event: events.RunEnded) -> None:
+    run.status, run.stop_reason, run.verdict = event.status, event.stop_reason, event.verdict
+    run.detail = printable(event.detail)
+    run.ended_at, run.lease_expires_at = timezone.now(), None
+    absorbed = run.calls.aggregate(total=Sum("absorbed_micros", default=0))["total"]
+    ledger.settle(wallet=run.wallet, reference=run.reference, charged_micros=run.spent_micros, absorbed_micros=absorbed)

@@ -1,0 +1,35 @@
+"""Celery's side of a worker. Tasks are thin and safe to deliver twice."""
+
+import functools
+import threading
+from typing import Any
+from uuid import UUID
+
+from celery import signals
+
+from marketplace.config.celery import app
+from marketplace.runs import dispatch, health, leases
+from marketplace.runs.worker import Worker
+
+_starting = threading.Lock()
+_worker = functools.cache(Worker)
+
+
+def advance(run_id: str) -> None:
+    with _starting:
+        _worker().offer(UUID(run_id))
+
+
+def sweep() -> None:
+    for run_id in leases.due_again():
+        dispatch.enqueue(run_id)
+    health.note_sweep()
+
+
+def _hand_back_runs(**_: Any) -> None:
+    _worker().shut_down()
+
+
+app.task(advance, name=dispatch.ADVANCE_TASK)
+app.task(sweep, name="runs.sweep")
+signals.worker_shutdown.connect(_hand_back_runs)

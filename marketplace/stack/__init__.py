@@ -1,0 +1,3 @@
+"""The embedded services that `up` runs."""
+
+DEFAULT_PORT = 8000

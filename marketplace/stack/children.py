@@ -1,0 +1,42 @@
+"""The two children of `up` that have no command line of their own: `web FD` and `model PORT`."""
+
+import signal
+import socket
+import sys
+from dataclasses import replace
+
+from agents_runtime.core.errors import Unavailable
+from agents_runtime.local_model import server
+from agents_runtime.local_model.status import LocalStatus
+
+MAX_SOCKET_MESSAGE_BYTES = 4096  # watchers have nothing to say
+
+
+def web(listener_fd: int) -> None:
+    import uvicorn
+
+    config = uvicorn.Config(
+        "marketplace.config.asgi:application",
+        lifespan="off",
+        log_level="warning",
+        timeout_graceful_shutdown=2,
+        ws_max_size=MAX_SOCKET_MESSAGE_BYTES,
+    )
+    uvicorn.Server(config).run(sockets=[socket.socket(fileno=listener_fd)])
+
+
+def model(port: int) -> None:
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    preparing = LocalStatus("preparing", "Starting", port)
+    preparing.publish()
+    try:
+        with server.serve(port=port, report=lambda detail: replace(preparing, detail=detail).publish()) as serving:
+            LocalStatus("ready", "", port, serving.name).publish()
+            serving.process.wait()
+    except Unavailable as error:
+        LocalStatus("failed", str(error), port).publish()
+        signal.pause()  # a restart would only fail the same way; the pages say why
+
+
+if __name__ == "__main__":
+    {"web": web, "model": model}[sys.argv[1]](int(sys.argv[2]))

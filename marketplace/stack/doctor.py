@@ -1,0 +1,127 @@
+"""`doctor`: checks the machine and the settings, and gives the remedy for each fault."""
+
+import os
+import shutil
+import socket
+from collections.abc import Callable
+from urllib.parse import urlsplit
+
+from agents_runtime import programs
+from agents_runtime.core import folders
+from agents_runtime.core.errors import BadInput, Unavailable
+from agents_runtime.core.money import format_usd
+from agents_runtime.local_model import choice
+from agents_runtime.providers import settings as model_settings
+from agents_runtime.sandbox.bubblewrap import require_sandbox
+from marketplace.stack import DEFAULT_PORT, locks, postgres, valkey
+from marketplace.stack.layout import Layout
+from marketplace.stack.up import claim_port
+
+LOW_DISK_GB = 1
+LOCAL_MODEL_DISK_GB = 12
+
+
+class _Advice(Exception):
+    """Worth knowing, but the store can run."""
+
+
+def doctor() -> bool:
+    checks: dict[str, Callable[[], str]] = {
+        "Data folder": _data_folder,
+        "Sandbox": _sandbox,
+        "Database": _database,
+        "Queue": _queue,
+        "Model": _model,
+        "Port": _port,
+        "Chromium": _chromium,
+    }
+    healthy = True
+    for name, check in checks.items():
+        try:
+            mark, finding = "ok", check()
+        except _Advice as advice:
+            mark, finding = "note", str(advice)
+        except (BadInput, Unavailable, OSError) as fault:
+            mark, finding, healthy = "FAULT", str(fault), False
+        print(f"{mark:6}{name}: {finding}")
+    return healthy
+
+
+def find_chromium() -> str | None:
+    chosen = os.environ.get("AGENTSTORE_CHROMIUM")
+    names = [chosen] if chosen else ["chromium", "chromium-browser", "google-chrome"]
+    return next(filter(None, map(shutil.which, names)), None)
+
+
+def _data_folder() -> str:
+    layout = Layout.prepare()
+    layout.settings()
+    free_gb = shutil.disk_usage(layout.home).free / 10**9
+    if free_gb < LOW_DISK_GB:
+        raise Unavailable(f"{layout.home} has {free_gb:.1f} GB free. Make room, or move it with AGENTSTORE_HOME.")
+    return f"{layout.home}, with {free_gb:.0f} GB free"
+
+
+def _sandbox() -> str:
+    require_sandbox()
+    return "bubblewrap runs a command"
+
+
+def _database() -> str:
+    if url := os.environ.get("DATABASE_URL"):
+        postgres.require_reachable(url)
+        return "DATABASE_URL answers"
+    programs.install(postgres.POSTGRESQL)
+    return "the embedded PostgreSQL is installed"
+
+
+def _queue() -> str:
+    if url := os.environ.get("REDIS_URL"):
+        valkey.require_reachable(url)
+        return "REDIS_URL answers"
+    programs.find("valkey-server", valkey.VALKEY)
+    return "the embedded Valkey is installed"
+
+
+def _model() -> str:
+    endpoints = model_settings.configured()
+    if endpoints is None:
+        folders.cache().mkdir(parents=True, exist_ok=True)
+        plan = f"none is named, so a local one is used: the first to be had of {', '.join(choice.candidates())}"
+        if shutil.disk_usage(folders.cache()).free < LOCAL_MODEL_DISK_GB * 10**9:
+            raise _Advice(f"{plan}. Preparing it takes about {LOCAL_MODEL_DISK_GB} GB, and {folders.cache()} has less.")
+        return plan
+    for endpoint in set(endpoints.values()):
+        _require_listening(endpoint)
+    specs = {tier: endpoint.spec for tier, endpoint in endpoints.items()}
+    return "; ".join(
+        f"{tier} is {spec.name} at {format_usd(spec.price.input)} in, {format_usd(spec.price.output)} out"
+        for tier, spec in specs.items()
+    )
+
+
+def _require_listening(endpoint: model_settings.Endpoint) -> None:
+    url = urlsplit(endpoint.provider.url)
+    try:
+        socket.create_connection((url.hostname, url.port or (443 if url.scheme == "https" else 80)), timeout=5).close()
+    except OSError as error:
+        raise Unavailable(
+            f"{url.hostname}, which serves {endpoint.spec.name}, cannot be reached directly ({error}). "
+            "Start the server or correct its URL. Behind a proxy, ignore this."
+        ) from error
+
+
+def _port() -> str:
+    if address := locks.running_store(Layout.prepare()):
+        return f"the store is running at {address}"
+    try:
+        claim_port(DEFAULT_PORT).close()
+    except Unavailable as taken:
+        raise _Advice(str(taken)) from taken
+    return f"{DEFAULT_PORT} is free"
+
+
+def _chromium() -> str:
+    if found := find_chromium():
+        return found
+    raise _Advice("none, so the browser tests skip. Run `sudo apt-get install chromium`, or set AGENTSTORE_CHROMIUM.")

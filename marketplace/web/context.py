@@ -1,0 +1,31 @@
+"""What every page can show: the wallet in the header, and the state of the model."""
+
+from typing import Any
+
+from django.conf import settings
+from django.http import HttpRequest
+from django.utils.functional import SimpleLazyObject
+
+from marketplace.accounts.models import User
+from marketplace.ledger.queries import balance
+from marketplace.ledger.services import wallet_of
+from marketplace.runs import supply
+from marketplace.web.signup import WELCOME_CREDIT_MICROS
+
+
+def visitor(request: HttpRequest) -> User | None:
+    return request.user if isinstance(request.user, User) else None
+
+
+def signed_in(request: HttpRequest) -> User:
+    assert isinstance(request.user, User)
+    return request.user
+
+
+def store(request: HttpRequest) -> dict[str, Any]:
+    return {
+        "local_mode": settings.LOCAL_MODE,
+        "welcome_credit_micros": WELCOME_CREDIT_MICROS,
+        "supply": SimpleLazyObject(supply.current),
+        "balance": SimpleLazyObject(lambda: balance(wallet_of(signed_in(request).party))),
+    }

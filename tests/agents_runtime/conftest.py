@@ -1,0 +1,64 @@
+from dataclasses import replace
+
+import pytest
+
+from agents_runtime.core.model import ModelSpec
+from agents_runtime.core.money import Price
+from agents_runtime.effects.halt import Halt
+from agents_runtime.effects.limits import RunLimits
+from agents_runtime.engine import history
+from agents_runtime.engine.order import Means, Order
+from agents_runtime.engine.run import advance
+from agents_runtime.providers.connections import Connections
+from agents_runtime.providers.settings import TIERS, Endpoint, Provider
+from agents_runtime.sandbox.bubblewrap import Bubblewrap
+from agents_runtime.template import parse_team
+from agents_runtime.testing.memory import MemoryJournal
+
+# One micro a token in and two out, so the scripted usage of (100, 50) costs 200.
+SPEC = ModelSpec("scripted", Price.flat(input=1_000_000, output=2_000_000), 32_000, 2_000, deadline_s=60)
+
+
+class Bench:
+    """The engine, on the scripted server through the real SDKs, with the real sandbox."""
+
+    def __init__(self, server):
+        self.server = server
+        self.connections = Connections()
+        self.journal = MemoryJournal()
+        self.halt = Halt()
+        self.limits = RunLimits(first_backoff_s=0.001)
+        self.spec = SPEC
+        self.provider = Provider(url=f"{server.url}/v1")
+
+    def configure(self, **spec):
+        self.spec = replace(self.spec, **spec)
+
+    @property
+    def models(self):
+        return self.connections.models(dict.fromkeys(TIERS, Endpoint(self.spec, self.provider, "the-key")))
+
+    async def run(self, template, *, goal="a goal", cap=1_000_000, accept=None):
+        means = Means(self.models, self.journal, self.journal, Bubblewrap(), self.limits)
+        self.ended = await advance(Order(parse_team(template), goal, cap, accept), means, self.halt)
+        return self.ended
+
+    def link(self):
+        """Makes the next run a continuation of the last."""
+        blobs = self.journal.blobs
+        self.journal, self.halt = MemoryJournal(list(history.carry_over(self.journal.entries))), Halt()
+        self.journal.blobs = blobs
+
+    def events(self, kind):
+        return [entry.event for entry in self.journal.entries if entry.event.type == kind]
+
+    @property
+    def files(self):
+        return {path: self.journal.blobs[file.digest].decode() for path, file in self.ended.files.items()}
+
+
+@pytest.fixture
+async def bench(model):
+    made = Bench(model)
+    yield made
+    await made.connections.aclose()

@@ -1,0 +1,27 @@
+import pytest
+from hypothesis import HealthCheck, settings
+
+from agents_runtime.sandbox.bubblewrap import require_sandbox
+from agents_runtime.testing.model_server import ModelServer
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+def pytest_collection_finish(session):
+    if session.items:
+        require_sandbox()  # installs the tools on a new machine, outside any one test's time limit
+
+
+@pytest.fixture(autouse=True)
+def _own_home(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("AGENTSTORE_HOME", str(tmp_path_factory.mktemp("home")))
+
+
+@pytest.fixture
+def model():
+    server = ModelServer()
+    yield server
+    server.close()

@@ -1,0 +1,176 @@
+"""The journey in a real browser, on the real stack. Only the model's replies are scripted."""
+
+import os
+import subprocess
+import sys
+import threading
+import uuid
+import zipfile
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from websockets.exceptions import InvalidStatus
+
+from agents_runtime.core.money import format_usd, parse_usd
+from agents_runtime.testing.model_server import Answer
+from marketplace.stack.doctor import find_chromium
+from tests.support.teams import GOAL, TIP_PROGRAM, company_reply, verdict
+from tests.support.waiting import PATIENCE_S
+
+AXE = Path(__file__).parents[2] / "frontend/node_modules/axe-core/axe.min.js"
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+
+
+@pytest.fixture
+def page(store):
+    if not (chromium := find_chromium()):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("No Chromium. Run `./dev doctor` for the remedy.")
+    expect.set_options(timeout=PATIENCE_S * 1000)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=QUIET)
+        page = browser.new_page(base_url=store.url)
+        errors = []
+        page.on("pageerror", lambda error: errors.append(error))
+        yield page
+        browser.close()
+    assert errors == []
+
+
+def sign_up(page):
+    page.get_by_label("Email").fill(f"{uuid.uuid4().hex}@example.com")
+    page.get_by_label("Password").fill("a long passphrase")
+    page.get_by_role("button", name="Create account").click()
+    expect(page.locator("#balance")).to_have_text("$10.00 demo")
+
+
+def launch(page, cap="0.50"):
+    page.get_by_label("Cap").fill(cap)
+    page.get_by_role("button", name="Launch").click()
+
+
+def engineer_pauses(pause, others=company_reply):
+    return lambda request: (
+        others(request) if "response_format" in request.body else Answer(company_reply(request), pause=pause)
+    )
+
+
+def is_accessible(page):
+    page.evaluate(AXE.read_text(encoding="utf-8"))
+    for scheme, width in [("dark", 375), ("light", 1280)]:
+        page.emulate_media(color_scheme=scheme)
+        page.set_viewport_size({"width": width, "height": 800})
+        found = page.evaluate("axe.run()")["violations"]
+        assert [
+            (each["id"], each["nodes"][0]["html"]) for each in found if each["impact"] in ("serious", "critical")
+        ] == []
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+    return True
+
+
+def test_from_signing_up_to_running_the_software(page, model, tmp_path):
+    pause = threading.Event()
+    reviews = iter([verdict("return", "<b>Say please.</b>")])
+    model.script = engineer_pauses(
+        pause, lambda request: ("Approve" in request.last and next(reviews, None)) or company_reply(request)
+    )
+    page.goto("/")
+    assert is_accessible(page)
+    page.get_by_role("link", name="Sign up").click()
+    expect(page.get_by_text("play money")).to_be_visible()
+    assert is_accessible(page)
+    sign_up(page)
+    page.get_by_role("link", name="Software company").click()
+    page.get_by_label("What do you want built?").fill(GOAL)
+    assert is_accessible(page)
+    launch(page)
+
+    for _ in ("live", "after a reload"):
+        expect(page.locator("#working")).to_have_text("Engineer is working on: Write main.py")
+        expect(page.locator(".entry strong")).to_have_text(
+            ["Product manager", "Architect", "Project manager", "Engineer"]
+        )
+        expect(page.locator(".entry").last).to_contain_text("import argparse")
+        expect(page.locator(".entry").last).not_to_contain_text("Tip:")  # not written yet
+        expect(page.locator("#spent")).to_have_text("$0.0006")
+        expect(page.locator("[data-state=active]")).to_contain_text("Build and test")
+        assert is_accessible(page)
+        page.reload()
+    expect(page.locator(".entry")).to_have_count(4)
+    pause.set()
+
+    expect(page.locator("#outcome")).to_contain_text("Succeeded")
+    expect(page.locator(".review .badge")).to_have_text(["Returned", "Approved", "Approved"])
+    expect(page.locator(".review").first).to_contain_text("<b>Say please.</b>")
+    expect(page.locator(".check").last).to_contain_text("2 passed")
+    expect(page.locator("#files a")).to_have_text(["README.md", "examples.json", "main.py", "test_main.py"])
+    paid = 200 * len(model.requests)
+    expect(page.locator("#balance")).to_have_text(f"{format_usd(10_000_000 - paid)} demo")
+    assert is_accessible(page)
+
+    page.get_by_role("link", name="main.py", exact=True).click()
+    expect(page.locator(".source")).to_have_text(TIP_PROGRAM)
+    assert is_accessible(page)
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download zip").click()
+    zipfile.ZipFile(download.value.path()).extractall(tmp_path)
+    assert subprocess.check_output([sys.executable, tmp_path / "main.py", "--bill", "80"], text=True) == "Tip: 12.00\n"
+
+    page.get_by_role("link", name="Receipt").click()
+    expect(page.locator("#charged")).to_have_text(format_usd(paid))
+    assert sum(map(parse_usd, page.locator("#calls tbody td:last-child").all_inner_texts())) == paid
+    expect(page.locator("#reviews tbody tr").first).to_contain_text("Code reviewer")
+    assert is_accessible(page)
+    page.locator("#balance").click()
+    expect(page.locator("#available")).to_have_text(format_usd(10_000_000 - paid))
+    assert is_accessible(page)
+    page.get_by_role("link", name="My runs").click()
+    expect(page.get_by_role("row", name=GOAL)).to_contain_text("Succeeded")
+    assert is_accessible(page)
+
+
+def test_stopping_a_run_and_continuing_it(page, model, store, customer):
+    model.script = engineer_pauses(threading.Event())
+    page.goto("/")
+    page.get_by_label("What do you want built?").fill(GOAL)
+    page.get_by_role("button", name="Next").click()
+    page.locator("main").get_by_role("link", name="sign up").click()
+    sign_up(page)
+    launch(page, cap="50")
+    expect(page.get_by_text("your wallet has $10.00 available")).to_be_visible()
+    expect(page.get_by_label("What do you want built?")).to_have_value(GOAL)
+    assert is_accessible(page)
+    launch(page)
+    expect(page.locator(".entry").last).to_contain_text("import argparse")
+
+    cookie = {"Cookie": "; ".join(f"{each['name']}={each['value']}" for each in page.context.cookies())}
+    run_id = page.url.rsplit("/", 1)[1]
+    with customer.watch(run_id, headers={**cookie, "Origin": store.url}) as socket:
+        assert "run.started" in socket.recv(PATIENCE_S)
+    with pytest.raises(InvalidStatus), customer.watch(run_id, headers={**cookie, "Origin": "http://127.0.0.1:1"}):
+        pass
+
+    page.get_by_role("button", name="Stop").click()
+    expect(page.locator("#outcome")).to_contain_text("went back to your wallet")
+    expect(page.locator("#outcome .badge")).to_have_text("Stopped")
+    assert len(model.requests) == 4
+    assert is_accessible(page)
+
+    model.script = company_reply
+    page.get_by_role("button", name="Continue").click()
+    expect(page.locator("#outcome")).to_contain_text("Succeeded")
+    expect(page.get_by_text("Reused, free")).to_have_count(3)
+    expect(page.locator("#spent")).to_have_text(format_usd(200 * (len(model.requests) - 4)))
+
+
+def test_the_page_reconnects_by_itself(page, model, store):
+    pause = threading.Event()
+    model.replies(Answer("print('first half, second half')", pause=pause))
+    page.goto("/accounts/signup/?next=/teams/solo/launch?goal=Greet")
+    sign_up(page)
+    launch(page)
+    expect(page.locator(".entry")).to_contain_text("first")
+    store.child("web").kill()
+    pause.set()
+    expect(page.locator("#outcome")).to_contain_text("Succeeded")
+    expect(page.locator(".entry pre")).to_have_text("print('first half, second half')")

@@ -1,0 +1,60 @@
+import hashlib
+
+import pytest
+from asgiref.sync import async_to_sync
+
+from agents_runtime.core.events import FileRef, FileWritten, Reviewed
+from agents_runtime.core.outcome import StopReason
+from marketplace.catalog.services import save_private_team
+from marketplace.runs import leases, recording
+from marketplace.runs.files import StoredBlobs
+from marketplace.runs.models import Run
+from tests.support import runs
+from tests.support.teams import THREE_FILES
+
+MARKUP = "<img src=x>"
+FORM = {"goal": "my careful request", "cap": "0.10", "nonce": "n"}
+
+
+@pytest.mark.parametrize(
+    ("cap", "said"),
+    [("1,50", "not an amount"), ("5", "your wallet has $1.00"), ("0.00001", "too small"), ("", "Set a cap")],
+)
+def test_a_refused_launch_says_why_and_keeps_what_was_typed(buyer, cap, said):
+    page = buyer.browser.post("/teams/solo/launch", {**FORM, "cap": cap})
+    assert (page.status_code, said in page.text, FORM["goal"] in page.text) == (400, True, True)
+
+
+def test_a_double_click_is_one_run_and_a_changed_form_is_another(buyer):
+    for cap in ("0.10", "0.10", "0.20"):
+        buyer.browser.post("/teams/solo/launch", {**FORM, "cap": cap})
+    assert sorted(Run.objects.values_list("cap_micros", flat=True)) == [100_000, 200_000]
+
+
+def test_text_from_people_and_models_stays_text(buyer):
+    team = save_private_team(owner=buyer, template=f"title: {MARKUP}\nsummary: {MARKUP}\n{THREE_FILES}")
+    lease, run = leases.claim(runs.launch(buyer, goal=MARKUP).pk)
+    content = MARKUP.encode() + b"\0\xff"
+    file = FileRef(digest=hashlib.sha256(content).hexdigest(), size=len(content))
+    async_to_sync(StoredBlobs().put)(file.digest, content)
+    runs.write(lease, FileWritten(step="s", path=f"{MARKUP}.html", file=file))
+    runs.write(
+        lease, Reviewed(step="s", title=MARKUP, round=1, reviewer=MARKUP, verdict="returned", reasons=[f"{MARKUP}\0"])
+    )
+    runs.reserve(lease, 5, role=MARKUP)
+    recording.close_without_running(leases.locked(lease), StopReason.CHECK_FAILED, f"{MARKUP}\0")
+    here = f"/runs/{run.pk}"
+    for url in ("/", f"/teams/{team.listing.slug}", "/runs", "/wallet", here, f"{here}/files", f"{here}/receipt"):
+        page = buyer.browser.get(url).text
+        assert ("&lt;img" in page, MARKUP in page) == (True, False), url
+
+
+def test_empty_lists_say_what_to_do(person):
+    browser = person(0).browser
+    assert "No runs yet" in browser.get("/runs?page=junk").text
+    assert "No money has moved" in browser.get("/wallet").text
+
+
+def test_a_user_made_at_the_command_line_can_set_a_password(buyer, client, mailoutbox):
+    client.post("/accounts/password/reset/", {"email": buyer.email})
+    assert "/accounts/password/reset/key/" in mailoutbox[0].body

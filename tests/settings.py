@@ -1,0 +1,14 @@
+"""For the tests that run Django in this process. The journeys start a whole store with the real settings."""
+
+import os
+
+for name in [name for name in os.environ if name.startswith("AGENTSTORE_") or name in ("DATABASE_URL", "REDIS_URL")]:
+    if name not in ("AGENTSTORE_CACHE", "AGENTSTORE_CHROMIUM"):
+        del os.environ[name]  # so no test can reach a real model, or the developer's own data
+
+from marketplace.config.settings import *  # noqa: E402, F403
+
+SECRET_KEY = "for-tests"
+CACHES = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"}}
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+EMAIL_BACKEND = "django.core.mail.backends.locmem.EmailBackend"
