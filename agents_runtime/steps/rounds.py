@@ -13,6 +13,8 @@ from agents_runtime.steps.gates import Gate, Work
 from agents_runtime.steps.scope import Revision, Scope
 from agents_runtime.workspace.files import Workspace
 
+ALIKE_SHARE = 0.85
+
 Redo = Callable[[int, Revision], Awaitable[Any]]
 
 
@@ -35,7 +37,7 @@ async def pass_gates(scope: Scope, step_id: str, gates: Sequence[Gate], before: 
         gates_passed, objection = await _judge(scope, gates, work, number)
         if objection is None:
             return
-        stalled = any(_gist(version.objection) == _gist(objection) for version in rejected)
+        stalled = any(_are_alike(version.objection, objection) for version in rejected)
         rejected.append(_Version(dict(scope.values), scope.workspace.snapshot(), gates_passed, objection))
         gate = gates[gates_passed]
         if returns[gate.name] == gate.rounds:
@@ -54,9 +56,10 @@ async def pass_gates(scope: Scope, step_id: str, gates: Sequence[Gate], before: 
     await scope.notify("unpassed", f"{summary} The team goes on with version {rejected.index(best) + 1}.")
 
 
-def _gist(objection: str) -> str:
-    """Without the line numbers and timings that differ between two sightings of one fault."""
-    return re.sub(r"line \d+|:\d+:\d+|in [\d.]+s", "", objection)
+def _are_alike(one: str, other: str) -> bool:
+    """By their words alone: line numbers, timings and test values differ between two sightings of one fault."""
+    first, second = (set(re.findall(r"[^\W\d_]+", objection)) for objection in (one, other))
+    return len(first & second) >= ALIKE_SHARE * len(first | second)
 
 
 async def _judge(scope: Scope, gates: Sequence[Gate], work: Work, number: int) -> tuple[int, str | None]:

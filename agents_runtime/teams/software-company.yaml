@@ -231,7 +231,7 @@ steps:
     check:
       run: python -m pytest -q -s -x -rN --tb=short
       timeout_s: 120
-      rounds: 5
+      rounds: 6
     review:
       by: qa
       shows: "{{ check_output | clip(3000) }}"

@@ -108,14 +108,15 @@ def run_routes(patterns, prefix=""):
 
 @pytest.mark.parametrize("route", list(run_routes(get_resolver().url_patterns)))
 def test_no_route_of_a_run_answers_anyone_but_its_owner(buyer, person, client, route):
-    run, stranger = runs.launch(buyer), person()
-    url = route.replace("<uuid:run_id>", str(run.pk)).replace("<path:path>", "")
+    (lease, run), stranger = leases.claim(runs.launch(buyer).pk), person()
+    runs.write_file(lease, "main.py", b"pass")
+    url = route.replace("<uuid:run_id>", str(run.pk)).replace("<path:path>", "main.py")
     method = "post" if route.endswith(("stop", "continue")) else "get"
     door = "api" if route.startswith("/api") else "browser"
     assert getattr(getattr(stranger, door), method)(url).status_code == 404
     assert getattr(client, method)(url).status_code == (401 if door == "api" else 302)
-    assert Run.objects.get().status == "queued"
-    assert route.endswith("<path:path>") or getattr(getattr(buyer, door), method)(url).status_code != 404
+    assert not Run.objects.get().stop_requested
+    assert getattr(getattr(buyer, door), method)(url).status_code != 404
 
 
 def test_events_are_numbered_and_paged_and_keep_any_character(buyer, monkeypatch):

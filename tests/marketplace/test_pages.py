@@ -1,13 +1,10 @@
-import hashlib
 
 import pytest
-from asgiref.sync import async_to_sync
 
-from agents_runtime.core.events import FileRef, FileWritten, Reviewed
+from agents_runtime.core.events import Reviewed
 from agents_runtime.core.outcome import StopReason
 from marketplace.catalog.services import save_private_team
 from marketplace.runs import leases, recording
-from marketplace.runs.files import StoredBlobs
 from marketplace.runs.models import Run
 from tests.support import runs
 from tests.support.teams import THREE_FILES
@@ -34,10 +31,7 @@ def test_a_double_click_is_one_run_and_a_changed_form_is_another(buyer):
 def test_text_from_people_and_models_stays_text(buyer):
     team = save_private_team(owner=buyer, template=f"title: {MARKUP}\nsummary: {MARKUP}\n{THREE_FILES}")
     lease, run = leases.claim(runs.launch(buyer, goal=MARKUP).pk)
-    content = MARKUP.encode() + b"\0\xff"
-    file = FileRef(digest=hashlib.sha256(content).hexdigest(), size=len(content))
-    async_to_sync(StoredBlobs().put)(file.digest, content)
-    runs.write(lease, FileWritten(step="s", path=f"{MARKUP}.html", file=file))
+    runs.write_file(lease, f"{MARKUP}.html", MARKUP.encode() + b"\0\xff")
     runs.write(
         lease, Reviewed(step="s", title=MARKUP, round=1, reviewer=MARKUP, verdict="returned", reasons=[f"{MARKUP}\0"])
     )

@@ -2,15 +2,18 @@
 
 import uuid
 
+from asgiref.sync import async_to_sync
 from django.db import transaction
 
-from agents_runtime.core.events import CallReserved, CallSettled
+from agents_runtime.core.events import CallReserved, CallSettled, FileWritten
 from agents_runtime.core.journal import Entry
 from agents_runtime.core.money import Price
+from agents_runtime.workspace.files import reference
 from marketplace.catalog.queries import latest_version
 from marketplace.ledger import audit as ledger_audit
 from marketplace.runs import audit as runs_audit
 from marketplace.runs import leases, recording, services
+from marketplace.runs.files import StoredBlobs
 
 
 def launch(user, cap_micros=100_000, goal="a goal", **more):
@@ -44,6 +47,12 @@ def reserve(lease, micros, role="Engineer"):
 
 def settle(lease, call, micros):
     write(lease, CallSettled(call=call, outcome="answered", charged_micros=micros), text="", finish="complete")
+
+
+def write_file(lease, path, content):
+    file = reference(content)
+    async_to_sync(StoredBlobs().put)(file.digest, content)
+    write(lease, FileWritten(step="s", path=path, file=file))
 
 
 def audit():
