@@ -1,6 +1,7 @@
 """A run's events as plain lines on standard error."""
 
 import sys
+from contextlib import suppress
 
 from agents_runtime.core import events
 from agents_runtime.core.money import format_usd
@@ -8,7 +9,8 @@ from agents_runtime.core.text import clip, printable
 
 
 def say(line: str) -> None:
-    print(printable(line), file=sys.stderr, flush=True)
+    with suppress(OSError):  # a closed pipe is no reason to fail a run that is being paid for
+        print(printable(line), file=sys.stderr, flush=True)
 
 
 def show(event: events.Event) -> None:

@@ -90,6 +90,8 @@ def _go_on(order: Order, configured: settings.Endpoints | None, folder: RunFolde
     with _served(configured) as endpoints:
         if is_linked:
             folder.start_linked([order.opening(), *carried])
+        elif earlier:
+            folder.amend_opening(order.opening())
         return asyncio.run(_advance(order, endpoints, folder))
 
 

@@ -50,10 +50,10 @@ class Budget:
         self.reserved_micros += micros
         return Reservation(micros, granted, shrunk=granted < output_tokens)
 
-    def settle(self, reservation: Reservation, *, charged_micros: int) -> None:
+    def settle(self, reservation: Reservation, *, charged_micros: int, overrun_micros: int = 0) -> None:
         assert 0 <= charged_micros <= reservation.micros
         self.reserved_micros -= reservation.micros
-        self.spent_micros += charged_micros
+        self.spent_micros += charged_micros + overrun_micros
         self._settled.set()
 
     @property

@@ -76,12 +76,16 @@ class Caller:
     async def _attempt(self, call: Call, name: str, output_tokens: int) -> Reply:
         price = call.model.spec.price
         async with AsyncExitStack() as held:
-            charged_micros = 0
+            charged_micros = overrun_micros = 0
             async with self._halt.interruptible():
                 reservation = await self._budget.reserve(
                     price, prompt_tokens=call.prompt.most_tokens, output_tokens=output_tokens
                 )
-                held.callback(lambda: self._budget.settle(reservation, charged_micros=charged_micros))
+                held.callback(
+                    lambda: self._budget.settle(
+                        reservation, charged_micros=charged_micros, overrun_micros=overrun_micros
+                    )
+                )
                 await held.enter_async_context(call.model.slot())
             self._halt.check()
             settled, result = await self._send(call, name, reservation)
@@ -89,7 +93,7 @@ class Caller:
                 await self._recorder.record(call.key, settled, text=result.text, finish=result.finish)
             else:
                 await self._recorder.record(settlement_key(name), settled)
-            charged_micros = settled.charged_micros
+            charged_micros, overrun_micros = settled.charged_micros, billing.overrun_micros(settled)
             if isinstance(result, EndRun):
                 self._halt.wind_down(result)  # before the money is released, or a sibling would start on it
         if isinstance(result, Reply):
@@ -122,9 +126,7 @@ class Caller:
             unsent = CallSettled(call=name, outcome="stopped")
             return billing.charge(reserved, "stopped", call.prompt, live.text, None) if sent else unsent, halted
         starved = completion.finish == "truncated" and reservation.shrunk
-        settled = billing.charge(
-            reserved, "starved" if starved else "answered", call.prompt, live.text, completion.usage
-        )
+        settled = billing.charge(reserved, "starved" if starved else "answered", call.prompt, live.text, completion)
         if settled.detail:
             logger.warning(
                 "%s overran its limit of %d tokens: %s", reserved.model, reservation.output_tokens, settled.usage

@@ -1,5 +1,6 @@
 """The one object through which the steps of a run reach anything outside themselves."""
 
+import asyncio
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -40,6 +41,7 @@ class World:
 
     async def call(self, call: Call) -> Reply:
         self.count("calls")
+        await asyncio.sleep(0)  # even when the reply is replayed
         return await self.caller.call(call)
 
     async def execute(self, key: str, command: Command, files: Mapping[str, bytes], about: Checked) -> Checked:

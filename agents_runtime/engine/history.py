@@ -19,6 +19,12 @@ def spent_micros(entries: Iterable[Entry]) -> int:
     return sum(entry.event.charged_micros for entry in entries if isinstance(entry.event, events.CallSettled))
 
 
+def used_micros(entries: Iterable[Entry]) -> int:
+    """How much of the cap is gone."""
+    settled = (entry.event for entry in entries if isinstance(entry.event, events.CallSettled))
+    return sum(event.charged_micros + billing.overrun_micros(event) for event in settled)
+
+
 def ending(entries: Sequence[Entry]) -> events.RunEnded | None:
     return entries[-1].event if entries and isinstance(entries[-1].event, events.RunEnded) else None
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from agents_runtime.core.errors import BadInput, EndRun, Unavailable
 from agents_runtime.core.journal import Entry
-from agents_runtime.core.model import Completion, ModelSpec, Prompt, Tier
+from agents_runtime.core.model import HIDDEN_PROMPT_TOKENS, Completion, ModelSpec, Prompt, Tier
 from agents_runtime.core.money import format_usd
 from agents_runtime.core.outcome import StopReason
 from agents_runtime.core.sandbox import Command, CommandResult
@@ -31,13 +31,22 @@ async def preflight(order: Order, specs: Mapping[Tier, ModelSpec], carried: Sequ
         await run_in_order(order.team.steps, scope)
     except EndRun as ending:
         cause = scope.world.halt.cause or ending
-        if isinstance(cause, CapReached) and cause.needed_micros > order.cap_micros:
+        needed_micros = cause.needed_micros if isinstance(cause, CapReached) else _cheapest_call(order, specs)
+        if needed_micros > order.cap_micros:
             raise BadInput(
                 f"A cap of {format_usd(order.cap_micros)} is too small for one model call. "
-                f"The first call alone needs {format_usd(cause.needed_micros)} set aside."
+                f"The first call alone needs {format_usd(needed_micros)} set aside."
             ) from ending
         if cause.reason in (StopReason.CONTEXT_OVERFLOW, StopReason.TEMPLATE_ERROR):
             raise BadInput(cause.detail) from ending
+
+
+def _cheapest_call(order: Order, specs: Mapping[Tier, ModelSpec]) -> int:
+    """For when the rehearsal ends before any call, as it does at a sandbox command."""
+    prices = [specs[order.team.roles[name].model].price for step in order.team.walk() for name in step.speakers]
+    return min(
+        (each.worst_case_micros(prompt_tokens=HIDDEN_PROMPT_TOKENS, output_tokens=1) for each in prices), default=0
+    )
 
 
 @dataclass(frozen=True)

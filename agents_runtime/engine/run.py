@@ -32,9 +32,11 @@ async def advance(order: Order, means: Means, halt: Halt | None = None) -> RunEn
     for entry in [order.opening(), *history.settle_lost_calls(entries)]:
         await recorder.record(entry.key, entry.event, **entry.private)
 
-    budget = Budget(cap_micros=order.cap_micros, spent_micros=history.spent_micros(entries))
+    budget = Budget(cap_micros=order.cap_micros, spent_micros=history.used_micros(entries))
     scope = root_scope(order, means, recorder, budget, halt or Halt())
     reason, detail, verdict = await _work(order, scope)
+    for entry in history.settle_lost_calls(recorder.entries()):  # only a fault of our own leaves any
+        await recorder.record(entry.key, entry.event)
     ended = RunEnded(
         status=reason.status,
         stop_reason=reason,

@@ -55,11 +55,20 @@ class RunFolder:
 
     def start_linked(self, entries: Iterable[Entry]) -> None:
         """Keeps the ended run's journal under a number, and starts a new one in its place."""
-        fresh = self._journal.with_suffix(".partial")
-        fresh.write_bytes(b"".join(map(_line, entries)))
         names = (self._private / f"journal.{number}.jsonl" for number in itertools.count(1))
         next(name for name in names if not name.exists()).write_bytes(self._journal.read_bytes())
-        fresh.replace(self._journal)
+        self._replace(entries)
+
+    def amend_opening(self, opening: Entry) -> None:
+        """Records the cap and the acceptance check that a crashed run goes on with."""
+        self._replace([opening, *self.entries()[1:]])
+
+    def _replace(self, entries: Iterable[Entry]) -> None:
+        with self._journal.with_suffix(".partial").open("wb") as fresh:
+            fresh.writelines(map(_line, entries))
+            fresh.flush()
+            os.fsync(fresh.fileno())
+        Path(fresh.name).replace(self._journal)
 
     async def load(self) -> list[Entry]:
         if self._journal.is_file():

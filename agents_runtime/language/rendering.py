@@ -2,7 +2,7 @@
 
 import functools
 import json
-import shlex
+import math
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -15,11 +15,12 @@ from jinja2.runtime import LoopContext
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from pydantic_core import core_schema
 
-from agents_runtime.core.text import clip
+from agents_runtime.core.text import clip, well_formed
 
 MAX_SOURCE_CHARS = 20_000
 MAX_RENDERED_CHARS = 1_000_000
 MAX_CPU_S = 0.5
+MAX_DEPTH = 20  # compiling takes time by the cube of it
 
 # No call, arithmetic, concatenation, assignment or include: nothing that could build a large value cheaply.
 _ALLOWED = (
@@ -70,7 +71,7 @@ def _metered(items: Iterable[Any]) -> Iterator[Any]:
 
 _FILTERS: dict[str, Callable[..., Any]] = {
     "bullets": lambda items: _bounded((f"- {as_text(item)}" for item in _metered(items)), "\n"),
-    "clip": lambda value, max_chars: clip(as_text(value), max_chars),
+    "clip": lambda value, max_chars: clip(as_text(value), max(1, max_chars)),
     "default": lambda value, other="": other if isinstance(value, jinja2.Undefined) or value is None else value,
     "first": lambda items: items[0],
     "items": lambda mapping: list(mapping.items()),
@@ -129,46 +130,18 @@ class Template:
         if len(source) > MAX_SOURCE_CHARS:
             raise ValueError(f"is longer than {MAX_SOURCE_CHARS:,} characters.")
         self.source = source
-        try:
-            tree = _ENVIRONMENT.parse(self._jinja_source())
-            _restrict(tree)
-            self.names = frozenset(meta.find_undeclared_variables(tree))
-        except jinja2.TemplateSyntaxError as error:
-            remedy = "To keep braces as text, wrap them in {% raw %} and {% endraw %}."
-            raise ValueError(f"is not a valid template ({error.message}). {remedy}") from error
-        except RecursionError as error:
-            raise ValueError("is nested too deeply. Simplify it.") from error
-        self._tree = tree
+        self.names, self._compiled = _compile(self._jinja_source())
 
     def render(self, values: Mapping[str, Any]) -> str:
         return self._render(values, str)
 
-    def render_command(self, values: Mapping[str, Any]) -> tuple[tuple[str, ...], str]:
-        """Returns a command to run and its wording for people.
-
-        Values travel as the shell's positional parameters, so no quoting mistake in the template can turn one
-        into code.
-        """
-        parameters: list[str] = []
-
-        def as_parameter(text: str) -> str:
-            parameters.append(text.replace("\x00", ""))
-            return f'"${{{len(parameters)}}}"'
-
-        script = self._render(values, as_parameter)
-        return ("bash", "-c", script, "bash", *parameters), self._render(values, shlex.quote)
-
     def _jinja_source(self) -> str:
         return self.source
-
-    @functools.cached_property
-    def _compiled(self) -> jinja2.Template:
-        return _ENVIRONMENT.from_string(self._tree)
 
     def _render(self, values: Mapping[str, Any], insert: Callable[[str], str]) -> str:
         with _rendering(insert):
             used = {name: values[name] for name in self.names if name in values}
-            return _bounded(self._compiled.generate(used)).strip()
+            return well_formed(_bounded(self._compiled.generate(used))).strip()
 
     @classmethod
     def __get_pydantic_core_schema__(cls, *_: object) -> core_schema.CoreSchema:
@@ -188,6 +161,25 @@ class Expression(Template):
             return json.loads(text)
 
 
+@functools.lru_cache(maxsize=1024)  # a YAML alias can repeat one template thousands of times
+def _compile(source: str) -> tuple[frozenset[str], jinja2.Template]:
+    try:
+        tree = _ENVIRONMENT.parse(source)
+        if _depth(tree) > MAX_DEPTH:
+            raise RecursionError
+        _restrict(tree)
+        return frozenset(meta.find_undeclared_variables(tree)), _ENVIRONMENT.from_string(tree)
+    except jinja2.TemplateSyntaxError as error:
+        remedy = "To keep braces as text, wrap them in {% raw %} and {% endraw %}."
+        raise ValueError(f"is not a valid template ({error.message}). {remedy}") from error
+    except (RecursionError, SyntaxError) as error:
+        raise ValueError("is nested too deeply. Simplify it.") from error
+
+
+def _depth(node: nodes.Node) -> int:
+    return 1 + max(map(_depth, node.iter_child_nodes()), default=0)
+
+
 def _restrict(tree: nodes.Template) -> None:
     for node in list(tree.find_all(nodes.Node)):
         if not isinstance(node, _ALLOWED):
@@ -195,6 +187,8 @@ def _restrict(tree: nodes.Template) -> None:
             raise ValueError(f"uses {what!r}, which templates do not allow. They have values, filters, if and for.")
         if isinstance(node, nodes.Filter) and node.name not in _FILTERS:
             raise ValueError(f"uses the unknown filter {node.name!r}. Choose from: {', '.join(_FILTERS)}.")
+        if isinstance(node, nodes.Const) and (node.value == math.inf or "\x00" in str(node.value)):
+            raise ValueError("has a number that is too large, or a NUL character.")
         is_literal = isinstance(node, nodes.List | nodes.Tuple) and getattr(node, "ctx", "load") == "load"
         if is_literal and not all(isinstance(item, nodes.Const) for item in node.iter_child_nodes()):
             raise ValueError("has a list that holds more than plain text and numbers.")

@@ -1,7 +1,9 @@
 """Reads what is unambiguous in a model's reply. The rest is refused with the fault, and nothing is invented."""
 
+import ast
 import json
 import re
+import warnings
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import Any
@@ -13,7 +15,8 @@ MAX_JSON_STARTS = 20
 MAX_JSON_DEPTH = 50
 
 _THINKING = re.compile(r"\A\s*<think>.*?</think>|\A(?:(?!```|<think>).)*?^</think>$", re.DOTALL | re.MULTILINE)
-_STRING = r'("(?:[^"\\]|\\.)*+")'
+_STRING = r'("(?:[^"\\]|\\.)*+"?)'  # one that never closes matches too, or each quote in it would start a scan
+_FILE_NAME = re.compile(r"(?<![\w-])[\w-]{2,60}\.[a-z]{1,4}\b|\b\w\.(?:py|js|sh)\b")
 _COMMENT = re.compile(_STRING + r"|(?://|#)[^\n]*|/\*.{0,2000}?\*/", re.DOTALL)
 _TRAILING_COMMA = re.compile(_STRING + r"|,(?=\s*+[\]}])", re.DOTALL)
 _OMISSION = re.compile(
@@ -21,6 +24,7 @@ _OMISSION = re.compile(
     r"(?:unchanged|the same|as (?:before|above|they are|it is)|omitted|goes here|\.\.\.)",
     re.IGNORECASE | re.MULTILINE,
 )
+_NOT_JSON = "The reply was not complete, valid JSON."
 _MAY_BE_EMPTY = {"__init__.py", "py.typed", ".gitkeep"}
 _PROSE_SUFFIXES = {".md", ".markdown", ".rst", ".txt"}
 _LABELS = {
@@ -48,7 +52,7 @@ def read_text(reply: str) -> str:
 def read_json(reply: str, schema: JsonSchema) -> Any:
     values = list(_json_values(read_text(reply), schema))
     if not values:
-        raise Unusable("The reply was not complete, valid JSON.")
+        raise Unusable(_NOT_JSON)
     filled = [schemas.with_defaults(value, schema) for value in values]
     fitting = [value for value in filled if not schemas.faults(value, schema)]
     if not fitting:
@@ -72,6 +76,8 @@ def read_file(reply: str, path: str, *, replacing: str | None = None) -> str:
 
 
 def _without_thinking(reply: str) -> str:
+    if reply.lstrip().startswith("<think>") and "</think>" not in reply:
+        raise Unusable("The reply ended while it was still thinking.")
     return _THINKING.sub("", reply, count=1).lstrip("\n") if "</think>" in reply else reply
 
 
@@ -95,8 +101,8 @@ def _embedded(text: str) -> Iterator[Any]:
         text = _relaxed(text[start.start() :])
         try:
             value, end = _decode(text)
-        except (ValueError, RecursionError):
-            return
+        except (ValueError, RecursionError) as error:
+            raise Unusable(_NOT_JSON) from error  # even after a whole value, which may have been only a draft
         yield value
         text = text[end:]
 
@@ -116,12 +122,19 @@ def _relaxed(text: str) -> str:
 
 
 def _decode(text: str) -> tuple[Any, int]:
-    value, end = json.JSONDecoder(strict=False).raw_decode(text)
+    value, end = json.JSONDecoder(strict=False, object_pairs_hook=_without_conflicts).raw_decode(text)
     # Python also reads NaN, 1e999 and half a surrogate pair, none of which can be stored as JSON.
     json.dumps(value, allow_nan=False, ensure_ascii=False).encode()
     if _depth(value) > MAX_JSON_DEPTH:
         raise ValueError("nested too deeply")
     return value, end
+
+
+def _without_conflicts(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    fields = dict(pairs)
+    if len(fields) < len(pairs) and any(fields[name] != value for name, value in pairs):
+        raise ValueError("one key has two values")
+    return fields
 
 
 def _depth(value: Any) -> int:
@@ -132,28 +145,44 @@ def _depth(value: Any) -> int:
 def _file_content(reply: str, name: PurePosixPath) -> str:
     labels = _LABELS.get(name.suffix, {name.suffix.lstrip(".") or name.name.lower()})
     blocks = fences.blocks(reply)
-    if not blocks:
+    if not blocks or (name.suffix == ".py" and _is_python(reply)):  # its fences are then inside strings
         return reply
     if name.suffix in _PROSE_SUFFIXES:
         return _prose_content(reply, blocks, labels)
-    candidates = [block for block in blocks if block.label in labels] or [b for b in blocks if not b.label] or blocks
-    longest, *others = sorted(dict.fromkeys(block.text for block in candidates), key=len, reverse=True)
-    if len(longest) >= 2 * sum(map(len, others)):  # the rest are usage examples
-        return longest
-    named = [block for block in candidates if name.name in re.findall(r"[\w.-]*\w", block.heading)]
-    if len(named) == 1:
-        return named[0].text
-    raise Unusable(f"The reply held {len(candidates)} code blocks. Give all of {name} in one block.")
+    unsure = Unusable(f"It is not clear which of {len(blocks)} code blocks is {name}. Give all of it in one block.")
+    if len(blocks) > 1 and not blocks[-1].is_closed and not blocks[-1].label:
+        raise unsure  # the fences do not pair up
+    candidates = [block for block in blocks if block.label in labels] or [b for b in blocks if not b.label]
+    if not candidates and name.suffix in _LABELS:
+        raise Unusable(f"The reply held only {blocks[0].label}, and no block for {name}.")
+    candidates = candidates or blocks
+    # Of the blocks whose heading names a file, only those that name this one count.
+    named = [(block, _FILE_NAME.findall(block.heading)) for block in candidates]
+    ours = [block for block, names in named if not names or name.name in names] or candidates
+    texts = list(dict.fromkeys(block.text for block in ours))
+    if len(texts) == 1 or len(texts[0]) >= 2 * sum(map(len, texts[1:])):  # what follows it is usage examples
+        return texts[0]
+    if len(headed := [block for block, names in named if name.name in names]) == 1:
+        return headed[0].text
+    raise unsure
+
+
+def _is_python(text: str) -> bool:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            ast.parse(text)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return False
+    return True
 
 
 def _prose_content(reply: str, blocks: list[fences.Block], labels: set[str]) -> str:
     """A document may hold code blocks of its own, so only a fence around all of it is removed."""
     lines = reply.strip().splitlines(keepends=True)
-    first = blocks[0]
-    opens_reply = lines[0].startswith(("```", "~~~"))
-    if opens_reply and len(lines) > 1 and fences.is_closing(lines[-1]) and first.label in {"", *labels}:
-        return "".join(lines[1:-1])
-    is_introduced = opens_reply or first.heading.rstrip("*").endswith(":")
-    if len(blocks) == 1 and is_introduced and first.label in labels and not reply.lstrip().startswith("#"):
-        return first.text
+    fenced = [at for at, line in enumerate(lines) if line.startswith(("```", "~~~"))]
+    before = "".join(lines[: fenced[0]]).strip().rstrip("*") if fenced else ""
+    is_introduced = not before or (before.endswith(":") and "\n" not in before and not before.startswith("#"))
+    is_wrapped = blocks[0].label in labels or (not blocks[0].label and fenced[-1:] == [len(lines) - 1])
+    if is_introduced and is_wrapped and len(fenced) > 1:
+        return "".join(lines[fenced[0] + 1 : fenced[-1]])
     return reply

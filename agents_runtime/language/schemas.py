@@ -4,6 +4,7 @@ import copy
 import functools
 import itertools
 import json
+import math
 import re
 import time
 from collections.abc import Iterator
@@ -14,15 +15,29 @@ from pydantic import BeforeValidator
 
 from agents_runtime.core.model import JsonSchema
 from agents_runtime.language.document import Unquoted
+from agents_runtime.language.sections import suggest
 
 MAX_SCHEMA_CHARS = 20_000
 MAX_CPU_S = 0.5
 MAX_FAULTS = 5
+MAX_PATTERN_REPEATS = 10_000
 
 # References could fetch a URL or recurse for ever; the others run regular expressions that cannot be timed out.
 _REFUSED = {"$ref", "$dynamicRef", "$schema", "patternProperties", "unevaluatedProperties", "unevaluatedItems"}
 _TEXT_KEYWORDS = {"title", "description", "pattern", "format", "required"}
-_JSON_SCALAR = re.compile(r"true|false|-?(0|[1-9]\d{0,17})(\.\d{1,17})?")
+_JSON_SCALAR = re.compile(r"true|false|-?(0|[1-9]\d{0,17})(\.\d{1,17})?(e[-+]?\d{1,2})?")
+_COUNT = re.compile(r"([)}+*?]?)\s*\{(,?\d[\d,]*)\}")
+_OTHER_KEYWORDS = {
+    "title",
+    "description",
+    "default",
+    "examples",
+    "$comment",
+    "then",
+    "else",
+    "minContains",
+    "maxContains",
+}
 _cpu_deadline: ContextVar[float] = ContextVar("cpu_deadline")
 
 
@@ -38,10 +53,30 @@ def _read_schema(given: Any) -> JsonSchema:
         jsonschema.Draft202012Validator.check_schema(schema)
     except jsonschema.SchemaError as error:
         raise ValueError(f"is not a valid JSON Schema at {error.json_path}: {error.message[:200]}.") from error
+    except (OverflowError, RecursionError) as error:
+        raise ValueError("has a pattern that is too large.") from error
+    _require_known_keywords(schema, {*jsonschema.Draft202012Validator.VALIDATORS, *_OTHER_KEYWORDS})
     return schema
 
 
 Schema = Annotated[JsonSchema, BeforeValidator(_read_schema)]
+
+
+def _require_known_keywords(schema: Any, known: set[str]) -> None:
+    """JSON Schema ignores what it does not know, so a misspelt `required` would silently require nothing."""
+    if isinstance(schema, dict):
+        for keyword in sorted(schema.keys() - known):
+            raise ValueError(f"has the unknown keyword {keyword!r}. {suggest(keyword, known)}")
+        for inner in (schema.get("items"), *schema.get("properties", {}).values()):
+            _require_known_keywords(inner, known)
+
+
+def _repeats(pattern: str) -> int:
+    """At most how far compiling unrolls it. Compiling cannot be timed out."""
+    counts = [(bool(group), max(map(int, re.findall(r"\d+", numbers)))) for group, numbers in _COUNT.findall(pattern)]
+    return math.prod(max(1, n) for of_group, n in counts if of_group) * max(
+        (n for of, n in counts if not of), default=1
+    )
 
 
 def _typed(value: Any, *, as_text: bool = False) -> Any:
@@ -53,6 +88,10 @@ def _typed(value: Any, *, as_text: bool = False) -> Any:
         return json.loads(value.lower()) if is_json else None if value is None else str(value)
     if refused := _REFUSED & value.keys():
         raise ValueError(f"uses {min(refused)}, which is not supported. Write the schema out in full.")
+    if isinstance(pattern := value.get("pattern"), str) and _repeats(pattern) > MAX_PATTERN_REPEATS:
+        raise ValueError(f"has a pattern that repeats more than {MAX_PATTERN_REPEATS:,} times. Use maxLength.")
+    if isinstance(value.get("type"), list):
+        value = {**value, "type": [name or "null" for name in value["type"]]}
     literals = {"enum", "const", "default"} if value.get("type") == "string" else set()
     return {key: _typed(item, as_text=key in _TEXT_KEYWORDS or key in literals) for key, item in value.items()}
 
@@ -95,6 +134,8 @@ def faults(value: Any, schema: JsonSchema) -> list[str]:
     try:
         errors = itertools.islice(_validator()(schema).iter_errors(value), MAX_FAULTS)
         return [f"{error.json_path}: {error.message[-200:]}" for error in errors]
+    except OverflowError:
+        return ["it holds a number that is too large"]
     except TimeoutError:
         return [f"it takes more than {MAX_CPU_S} s to check against the schema"]
 
@@ -108,6 +149,10 @@ def _validator() -> Any:
         if isinstance(value, str) and not regex.search(expected, value, timeout=MAX_CPU_S):
             yield jsonschema.ValidationError(f"{value!r} does not match {expected!r}")
 
+    def unique_items(_: Any, wanted: bool, value: Any, __: Any) -> Iterator[jsonschema.ValidationError]:
+        if wanted and isinstance(value, list) and len({json.dumps(x, sort_keys=True) for x in value}) < len(value):
+            yield jsonschema.ValidationError("it has an item twice")
+
     def timed(keyword: Any) -> Any:
         def check(*arguments: Any) -> Any:
             if time.thread_time() > _cpu_deadline.get():
@@ -116,6 +161,6 @@ def _validator() -> Any:
 
         return check
 
-    keywords = {**jsonschema.Draft202012Validator.VALIDATORS, "pattern": pattern}
+    keywords = {**jsonschema.Draft202012Validator.VALIDATORS, "pattern": pattern, "uniqueItems": unique_items}
     extend: Any = jsonschema.validators.extend
     return extend(jsonschema.Draft202012Validator, {name: timed(keyword) for name, keyword in keywords.items()})

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from agents_runtime.core.errors import Unavailable
 
-REPORT_INTERVAL_S = 2
+REPORT_INTERVAL_S = 5
 _NEEDED = [
     "*.safetensors",
     "*.safetensors.index.json",

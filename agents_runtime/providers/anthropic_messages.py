@@ -49,7 +49,7 @@ class Wire:
                         on_text(str(event.delta.text))
                     elif event.type == "message_delta":
                         counts |= _counts(event.usage)  # running totals, never to be added up
-                        stop_reason = event.delta.stop_reason or stop_reason
+                        stop_reason = str(event.delta.stop_reason or "") or stop_reason
                     stopped = stopped or event.type == "message_stop"
         except anthropic.APIStatusError as error:
             raise faults.classify(

@@ -30,7 +30,7 @@ class Wire:
                 async for chunk in chunks:
                     usage = _usage(chunk.usage) if chunk.usage else usage  # some repeat a running total
                     for choice in (chunk.choices or [])[:1]:
-                        finish_reason = choice.finish_reason or finish_reason
+                        finish_reason = str(choice.finish_reason or "") or finish_reason
                         if choice.delta and choice.delta.content:
                             on_text(str(choice.delta.content))
                         refused = refused or bool(choice.delta and choice.delta.refusal)

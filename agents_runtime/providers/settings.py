@@ -48,6 +48,11 @@ class Provider(Section):
     schemas: bool = True
     temperature: float | None = Field(None, ge=0, le=2)  # left out by default: reasoning models refuse it
 
+    def price(self, input: int, output: int, cache_read: int | None = None, cache_write: int | None = None) -> Price:
+        if cache_write is None:  # OpenAI's newer models write to their cache unasked, for a quarter more
+            cache_write = input * 5 // 4 if self.is_openai_itself else input
+        return Price(input, output, input if cache_read is None else cache_read, cache_write)
+
     @property
     def is_openai_itself(self) -> bool:
         return urlsplit(self.url).hostname == "api.openai.com"
@@ -119,7 +124,7 @@ def _from_environment() -> Endpoint | None:
         raise BadInput(f"AGENTSTORE_MODEL_URL: {error}") from error
     spec = ModelSpec(
         name=name,
-        price=Price.flat(input=input_rate, output=output_rate),
+        price=provider.price(input_rate, output_rate),
         context_tokens=int(context or DEFAULT_CONTEXT_TOKENS),
         max_output_tokens=DEFAULT_OUTPUT_TOKENS,
         deadline_s=DEFAULT_DEADLINE_S,
@@ -146,13 +151,7 @@ def _from_file() -> dict[Tier, Endpoint]:
         key = _key(provider.key_setting) if provider.key_setting else ""
         if provider.key_setting and not key:
             raise refuse(("providers", model.provider, "key_setting"), f"{provider.key_setting} is not set. Set it.")
-        rates = model.price
-        price = Price(
-            input=rates.input,
-            output=rates.output,
-            cache_read=rates.input if rates.cache_read is None else rates.cache_read,
-            cache_write=rates.input if rates.cache_write is None else rates.cache_write,
-        )
+        price = provider.price(**model.price.model_dump())
         spec = ModelSpec(name, price, model.context_tokens, model.max_output_tokens, model.deadline_s)
         return Endpoint(spec, provider, key)
 

@@ -44,18 +44,19 @@ class Ask(Step):
         if path and self.returns is None:
             request += f"\n\nReply with all of {path} in one code block."
 
+        position = f"{scope.position}:{path}"  # a loop that is done again may put another file in this place
+        draft = scope.drafts.get(position)
+
         def read(reply: str) -> Any:
             if self.returns is not None:
                 return replies.read_json(reply, self.returns)
             if path:
-                return replies.read_file(reply, path, replacing=scope.visible["files"].get(path))
+                return replies.read_file(reply, path, replacing=scope.visible["files"].get(path, draft))
             return replies.read_text(reply)
 
-        wordings = _wordings(
-            request, scope.revision if self.retry == "revise" else None, scope.drafts.get(scope.position)
-        )
+        wordings = _wordings(request, scope.revision if self.retry == "revise" else None, draft)
         question = Question(self.role, wordings, read, self.returns, self.max_tokens)
-        output, scope.drafts[scope.position] = await ask(scope, "ask", question)
+        output, scope.drafts[position] = await ask(scope, "ask", question)
         if path:
             is_json = self.returns is not None
             await scope.write(path, json.dumps(output, indent=2, ensure_ascii=False) + "\n" if is_json else output)

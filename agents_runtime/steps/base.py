@@ -1,5 +1,6 @@
 """What every kind of step shares: an id, a condition, gates, and its entries in the journal."""
 
+import asyncio
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Annotated, Any, ClassVar
@@ -120,6 +121,7 @@ class Step(Section):
     async def _take(self, scope: Scope) -> Any:
         world = scope.world
         world.count("steps")
+        await asyncio.sleep(0)  # a replay waits for nothing, and must still let Stop and other runs in
         if self.when and not self.when.evaluate(scope.visible):
             scope.values.update({step.id: None for step in self.walk()})
             await world.recorder.record(f"{scope.key}:finished", StepFinished(step=scope.key, skipped=True))
@@ -133,13 +135,14 @@ class Step(Section):
         before = scope.workspace.snapshot()
         scope.values[self.id] = await self.perform(scope)
         if self.gates:
-            await pass_gates(scope, self.id, self.gates, before, lambda *round_: self._redo(scope, *round_))
+            await pass_gates(scope, self.id, self.gates, before, lambda *round_: self._redo(scope, before, *round_))
         world.count("output_characters", len(as_text(scope.values[self.id])))
         await world.recorder.record(f"{scope.key}:finished", _finished(scope, before))
         return scope.values[self.id]
 
-    async def _redo(self, scope: Scope, number: int, revision: Revision) -> Any:
+    async def _redo(self, scope: Scope, before: Workspace, number: int, revision: Revision) -> Any:
         if not self.repair:
+            scope.workspace.restore(before)  # or a file that only the rejected version had would be delivered
             return await self.perform(scope.round(number, revision))
         repairing = replace(scope.round(number, None), values={**scope.values, "feedback": revision.feedback})
         await run_in_order(self.repair, repairing)

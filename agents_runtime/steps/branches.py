@@ -30,8 +30,9 @@ async def run_together(scope: Scope, branches: Sequence[Branch], *, at_once: int
             tasks = [group.create_task(run(*branch)) for branch in branches]
     except ExceptionGroup as errors:
         raise errors.exceptions[0] from None
+    finally:
+        conflict = _merge(scope, [own for own, _ in branches])
     outputs = [task.result() for task in tasks]
-    conflict = _merge(scope, [own for own, _ in branches])
     if any(isinstance(output, EndRun) for output in outputs):
         halt.check()
     if conflict:

@@ -41,6 +41,7 @@ class ForEach(Step):
             raise RenderError(f"{self.for_each.source} is not a list")
         if len(items) > MAX_ITEMS:
             raise EndRun(StopReason.LIMIT_REACHED, f"{scope.title!r} has {len(items)} items; the most is {MAX_ITEMS}.")
+        scope.world.count("steps", len(items))  # before making anything, since nested loops multiply
         scopes = [scope.item(index, {self.item: item}) for index, item in enumerate(items)]
         if self.at_once == 1:  # so each item sees the files of those before it
             return [await run_in_order(self.steps, own) for own in scopes]

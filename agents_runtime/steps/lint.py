@@ -8,7 +8,7 @@ from agents_runtime.language.rendering import Template
 from agents_runtime.language.sections import suggest
 from agents_runtime.workspace.files import BadFile, clean_path
 
-_JINJA_WORDS = {"loop", "self", "true", "false", "none", "and", "or", "not", "if", "in"}
+_JINJA_WORDS = {"loop", "self", "true", "false", "none", "and", "or", "not", "if", "in", "True", "False", "None"}
 BUILT_IN_NAMES = frozenset({"goal", "files"})
 RESERVED_NAMES = BUILT_IN_NAMES | {"feedback", "check_output"} | _JINJA_WORDS
 

@@ -41,19 +41,25 @@ async def pass_gates(scope: Scope, step_id: str, gates: Sequence[Gate], before: 
         rejected.append(_Version(dict(scope.values), scope.workspace.snapshot(), gates_passed, objection))
         gate = gates[gates_passed]
         if returns[gate.name] == gate.rounds:
-            break
+            gates, rejected = await _give_up(scope, gates, rejected), []
+            continue
         returns[gate.name] += 1
         try:
             scope.values[step_id] = await redo(number + 1, Revision(objection, afresh=stalled))
         except EndRun:
             _restore_best(scope, gates, rejected)
             raise
+
+
+async def _give_up(scope: Scope, gates: Sequence[Gate], rejected: list[_Version]) -> Sequence[Gate]:
+    """Ends the run or waives a gate. Returns the gates after that one, which the work has still to meet."""
     best = _restore_best(scope, gates, rejected)
     gate = gates[best.gates_passed]
     summary = f"{scope.title!r} did not pass its {gate.name} in {len(rejected)} round{'s' * (len(rejected) > 1)}."
     if gate.otherwise == "fail":
         raise EndRun(gate.failure, f"{summary} {clip(best.objection, 600)}")
-    await scope.notify("unpassed", f"{summary} The team goes on with version {rejected.index(best) + 1}.")
+    await scope.notify(f"{gate.name}:waived", f"{summary} The team goes on with version {rejected.index(best) + 1}.")
+    return gates[best.gates_passed + 1 :]
 
 
 def _are_alike(one: str, other: str) -> bool:

@@ -4,6 +4,7 @@ from pydantic import Field
 
 from agents_runtime.core.events import Checked
 from agents_runtime.core.sandbox import Command, SandboxLimits
+from agents_runtime.language.commands import CommandTemplate
 from agents_runtime.language.rendering import Template
 from agents_runtime.language.sections import Section
 from agents_runtime.steps.lint import Lint
@@ -11,7 +12,7 @@ from agents_runtime.steps.scope import Scope
 
 
 class Shell(Section):
-    run: Template
+    run: CommandTemplate
     stdin: Template | None = None
     timeout_s: float = Field(30, gt=0, le=600)
 

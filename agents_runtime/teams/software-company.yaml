@@ -132,7 +132,7 @@ steps:
         title: Write main.py
         role: engineer
         ask: |
-          {% for path, code in files | items if path not in ["main.py", "test_main.py", "examples.json"] %}
+          {% for path, code in files | items %}
           {{ path }}, which you can import:
           ```python
           {{ code }}```
@@ -142,14 +142,17 @@ steps:
 
           The request: {{ goal }}
 
-          Write a short, complete program. Read the inputs with argparse, using long option names, and print the result.
+          Write a short program that does everything the request asks for. Read the inputs with argparse, using long option names, and print the result.
         writes: main.py
         check:
           run: |
             python -m pyflakes main.py | grep 'undefined name' && echo 'Import or define it.' && exit 1
             help=$(python main.py --help 2>&1) || { tail -n 4 <<< "$help"; exit 1; }
             [[ $help == usage:* ]] || { echo 'main.py --help shows no usage. Call parser.parse_args().'; exit 1; }
-            echo 'It starts, and every name in it is defined.'
+            for option in $(grep -vE 'dest=|version' main.py | grep -oE "argument\(.*[\"']--[a-z_-]+" | sed 's/.*--//; s/-/_/g'); do
+              grep -qE "\.$option\b|vars\(|dest=" main.py || { echo "It accepts --$option but never uses it."; exit 1; }
+            done
+            echo 'It starts, every name is defined, and every option is used.'
           rounds: 4
           otherwise: continue
         review:
@@ -203,24 +206,45 @@ steps:
               require("Traceback" not in run("python main.py", tmp_path)[1], "The program crashed.")
         writes: test_main.py
       - id: examples
-        title: Choose test commands
-        role: qa
-        retry: afresh
-        ask: |
-          $ python main.py --help
-          {{ usage.output | clip(2000) }}
+        title: Try the commands
+        steps:
+          - id: proposed
+            title: Choose test commands
+            role: qa
+            retry: afresh
+            ask: |
+              $ python main.py --help
+              {{ usage.output | clip(2000) }}
 
-          Give two example commands that use this program correctly, with realistic values.
-        returns:
-          type: object
-          required: [commands]
-          properties:
-            commands:
-              type: array
-              minItems: 1
-              maxItems: 3
-              items: {type: string, pattern: "^python main\\.py[ -!#-\\[\\]-~]{0,200}$"}
-        writes: examples.json
+              Give three different example commands that use this program correctly, with realistic values.
+            returns:
+              type: object
+              required: [commands]
+              properties:
+                commands:
+                  type: array
+                  minItems: 2
+                  maxItems: 4
+                  items: {type: string, pattern: "^python main\\.py[ -!#-\\[\\]-~]{0,200}$"}
+          # Slips that say nothing about the program: asking for help, naming a positional argument as if it were
+          # an option, and reading a text file that the tests do not provide.
+          - id: fitted
+            title: Fit the commands to the program
+            stdin: "{{ usage.output }}"
+            run: |
+              python -c '
+              import json, re, sys
+              section = sys.stdin.read().partition("positional arguments:")[2].partition("\n\n")[0]
+              commands = [each for each in json.loads(sys.argv[1]) if not {"-h", "--help"} & set(each.split())]
+              for name in re.findall(r"^  (\w+)", section, re.M):
+                  commands = [re.sub(" --" + name.replace("_", "[-_]") + "[ =]", " ", each) for each in commands]
+              commands = [re.sub(r"[\w./~-]+\.txt", "input.txt", each, count=1) for each in commands]
+              print(json.dumps({"commands": list(dict.fromkeys(commands)) or ["python main.py"]}, indent=2))
+              ' {{ proposed.commands }}
+          - id: saved
+            title: Save the commands
+            text: "{{ fitted.output }}"
+            writes: examples.json
         check:  # A command that the program refuses may be QA's mistake, so QA has the first tries.
           run: |
             python -m pytest -q -s -x -rN --tb=short | grep -B12 'It refused the command' && exit 1
@@ -247,12 +271,8 @@ steps:
       {{ requirements.description }}
 
       ```
-      {{ examples.commands | join("\n") }}
-      ```
-
-      ```
       {{ usage.output }}
       ```
 
-      Run the tests with `python -m pytest`.
+      Example commands are in examples.json. `python -m pytest` runs them.
     writes: README.md

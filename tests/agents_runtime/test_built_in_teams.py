@@ -34,7 +34,7 @@ async def test_the_company_takes_a_request_through_every_role(bench, model):
         *("Product manager", "Architect", "Project manager", "Engineer", "Code reviewer", "QA engineer")
     ]
     assert "Tip: 15.00" in model.requests[-1].last  # QA judges what the program really printed
-    assert "python main.py --bill 100" in bench.files["README.md"]
+    assert "python main.py --bill 100" in bench.files["examples.json"]
 
 
 @pytest.mark.parametrize(

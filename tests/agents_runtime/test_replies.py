@@ -91,7 +91,7 @@ def test_any_text_arrives_byte_for_byte(text):
 
 
 def test_two_programs_are_not_guessed_between():
-    with pytest.raises(Unusable, match="2 code blocks"):
+    with pytest.raises(Unusable, match="which of 2 code blocks"):
         read_file(f"```python\n{CODE}```\nor\n```python\n{CODE}#\n```", "a.py")
 
 

@@ -1,4 +1,3 @@
-
 import pytest
 
 from agents_runtime.core.events import Reviewed

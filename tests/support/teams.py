@@ -52,7 +52,7 @@ def company_reply(request, program=TIP_PROGRAM):
         "lines": 10,
         "tasks": ["Read the bill.", "Print the tip."],
         "files": [{"file": "rates.py", "job": "Holds the rate."}],
-        "commands": ["python main.py --bill 100"],
+        "commands": ["python main.py --bill 100", "python main.py --help"],
         "verdict": "approve",
         "reasons": ["It does what was asked."],
     }
