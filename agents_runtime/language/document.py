@@ -181,6 +181,10 @@ def _syntax_error(error: yaml.MarkedYAMLError, text: str, source: str) -> Invali
     culprit = "".join(text.splitlines()[at : at + 1])
     if "\t" in culprit[: len(culprit) - len(culprit.lstrip())]:
         remedy = "Indent with spaces, not tabs."
+    elif culprit.startswith("```"):
+        remedy = "Remove the Markdown fence around it."
+    elif "\N{NO-BREAK SPACE}" in "".join(text.splitlines()[max(0, at - 1) : at + 1]):
+        remedy = "Replace the no-break spaces on or above this line with plain ones."
     else:
         remedy = "Check the indentation, and put quotes around text that holds ': ' or starts with a symbol."
     said = " ".join(filter(None, (error.context, error.problem)))

@@ -14,7 +14,7 @@ from agents_runtime.language.schemas import Schema
 from agents_runtime.steps.asking import Question, Turns, ask
 from agents_runtime.steps.base import Step
 from agents_runtime.steps.lint import Lint
-from agents_runtime.steps.scope import Revision, Scope
+from agents_runtime.steps.scope import Draft, Revision, Scope
 from agents_runtime.workspace.files import BadFile, clean_path
 
 
@@ -51,12 +51,17 @@ class Ask(Step):
             if self.returns is not None:
                 return replies.read_json(reply, self.returns)
             if path:
-                return replies.read_file(reply, path, replacing=scope.visible["files"].get(path, draft))
+                return replies.read_file(
+                    reply, path, replacing=scope.visible["files"].get(path, draft and draft.output)
+                )
             return replies.read_text(reply)
 
-        wordings = _wordings(request, scope.revision if self.retry == "revise" else None, draft)
-        question = Question(self.role, wordings, read, self.returns, self.max_tokens)
-        output, scope.drafts[position] = await ask(scope, "ask", question)
+        revision = scope.revision if self.retry == "revise" else None
+        question = Question(self.role, _wordings(request, revision, draft), read, self.returns, self.max_tokens)
+        output, reply = await ask(scope, "ask", question)
+        scope.drafts[position] = Draft(reply, output)
+        if revision:
+            revision.changed.append(draft is None or draft.output != output)
         if path:
             is_json = self.returns is not None
             await scope.write(path, json.dumps(output, indent=2, ensure_ascii=False) + "\n" if is_json else output)
@@ -88,11 +93,11 @@ class Ask(Step):
         return (await ask(scope, "name", Question(self.role, [[request]], read, max_output_tokens=256)))[0]
 
 
-def _wordings(request: str, revision: Revision | None, draft: str | None) -> list[Turns]:
+def _wordings(request: str, revision: Revision | None, draft: Draft | None) -> list[Turns]:
     if revision is None:
         return [[Message("user", request)]]
     anew = [Message("user", f"{request}\n\nAn earlier attempt was not accepted. {revision.feedback}")]
     if revision.afresh or not draft:
         return [anew]
     correction = f"{revision.feedback}\n\nCorrect this, and give your whole answer again."
-    return [[Message("user", request), Message("assistant", draft), Message("user", correction)], anew]
+    return [[Message("user", request), Message("assistant", draft.reply), Message("user", correction)], anew]

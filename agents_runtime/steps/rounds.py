@@ -32,20 +32,22 @@ async def pass_gates(scope: Scope, step_id: str, gates: Sequence[Gate], before: 
     """The step's first output is in `scope.values`. On return the version to go on with is there."""
     rejected: list[_Version] = []
     returns: Counter[str] = Counter()
+    revision = Revision("", afresh=False)
     for number in itertools.count(1):
         work = Work(scope.values[step_id], scope.workspace.changes_since(before))
         gates_passed, objection = await _judge(scope, gates, work, number)
         if objection is None:
             return
-        stalled = any(_are_alike(version.objection, objection) for version in rejected)
+        stalled = revision.changed_nothing or any(_are_alike(version.objection, objection) for version in rejected)
         rejected.append(_Version(dict(scope.values), scope.workspace.snapshot(), gates_passed, objection))
         gate = gates[gates_passed]
         if returns[gate.name] == gate.rounds:
             gates, rejected = await _give_up(scope, gates, rejected), []
             continue
         returns[gate.name] += 1
+        revision = Revision(objection, afresh=stalled)
         try:
-            scope.values[step_id] = await redo(number + 1, Revision(objection, afresh=stalled))
+            scope.values[step_id] = await redo(number + 1, revision)
         except EndRun:
             _restore_best(scope, gates, rejected)
             raise

@@ -18,6 +18,17 @@ class Revision:
 
     feedback: str
     afresh: bool
+    changed: list[bool] = field(default_factory=list)  # from each role that was asked: whether its answer differs
+
+    @property
+    def changed_nothing(self) -> bool:
+        return bool(self.changed) and not any(self.changed)
+
+
+@dataclass(frozen=True)
+class Draft:
+    reply: str
+    output: Any
 
 
 @dataclass(frozen=True)
@@ -30,7 +41,7 @@ class Scope:
     position: str = ""  # the key without its rounds, so the same when work is done again
     title: str = ""
     revision: Revision | None = None
-    drafts: dict[str, str] = field(default_factory=dict)  # the latest reply at each position
+    drafts: dict[str, Draft] = field(default_factory=dict)  # the latest reply at each position
 
     def enter(self, step_id: str) -> "Scope":
         slash = "/" if self.key else ""
@@ -53,11 +64,14 @@ class Scope:
         return {**self.values, "files": _FilesAsText(self.workspace)}
 
     async def write(self, path: str, text: str) -> None:
+        """The content is stored first, so that a delivery never lists a file that cannot be read."""
+        written = self.workspace.snapshot()
         try:
-            self.workspace.write(path, text.encode())
+            written.write(path, text.encode())
         except BadFile as error:
             raise EndRun(StopReason.LIMIT_REACHED, str(error)) from error
-        await self.world.keep_file(key=f"{self.key}:file", step=self.key, path=path, content=text.encode())
+        await self.world.keep_file(key=f"{self.key}:file", step=self.key, path=path, content=written[path])
+        self.workspace.restore(written)
 
     async def notify(self, topic: str, text: str) -> None:
         await self.world.recorder.record(f"{self.key}:{topic}", Notice(step=self.key, text=text))

@@ -1,1 +1,11 @@
 import "htmx.org";
+
+const DOUBLE_CLICK_MS = 2000;
+const sentAt = new WeakMap<EventTarget, number>();
+
+// The server copes with a form sent twice, but the person would see the answer to the second.
+document.addEventListener("submit", (event) => {
+  if (!event.target) return;
+  if (event.timeStamp - (sentAt.get(event.target) ?? -Infinity) < DOUBLE_CLICK_MS) event.preventDefault();
+  else sentAt.set(event.target, event.timeStamp);
+});

@@ -1,10 +1,12 @@
 from typing import Any
 from uuid import UUID
 
+from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.exceptions import NotFound
 from rest_framework.generics import ListAPIView
 from rest_framework.pagination import CursorPagination
 from rest_framework.permissions import IsAuthenticatedOrReadOnly
@@ -21,6 +23,7 @@ from marketplace.catalog.models import Listing
 from marketplace.catalog.services import save_private_team
 from marketplace.ledger.queries import balance
 from marketplace.ledger.services import wallet_of
+from marketplace.refusals import Refusal
 from marketplace.runs import files, health, queries, services
 from marketplace.runs.models import Run
 
@@ -30,6 +33,12 @@ _IDEMPOTENCY_KEY = OpenApiParameter("Idempotency-Key", str, OpenApiParameter.HEA
 class _OldestFirst(CursorPagination):
     page_size = 50
     ordering = "id"
+
+    def paginate_queryset(self, *arguments: Any, **keywords: Any) -> list[Any] | None:
+        try:
+            return super().paginate_queryset(*arguments, **keywords)
+        except (ValueError, ValidationError, NotFound) as error:
+            raise Refusal("That cursor is not one of ours. Follow `next` as it is given.", field="cursor") from error
 
 
 class _NewestFirst(_OldestFirst):

@@ -4,6 +4,7 @@ import uuid
 from argparse import Namespace
 
 from agents_runtime.cli import EXIT_FAILED
+from agents_runtime.core.folders import home
 from agents_runtime.core.money import format_usd, parse_usd
 from marketplace.stack.attach import attached
 
@@ -55,5 +56,8 @@ def audit(arguments: Namespace) -> int:
             cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")  # runs may go on meanwhile
             faults = [*ledger_audit.faults(), *runs_audit.faults()]
             checked = f"Transfers: {Transfer.objects.count():,}. Runs: {Run.objects.count():,}."
-    print("\n".join(faults) or "The ledger balances and agrees with every run.", checked, sep="\n")
+            clean = "The ledger balances and agrees with every run."
+            if not Transfer.objects.exists():
+                clean = f"The ledger is empty. If it should not be, check AGENTSTORE_HOME ({home()}) and DATABASE_URL."
+    print("\n".join(faults) or clean, checked, sep="\n")
     return EXIT_FAILED if faults else 0

@@ -1,8 +1,8 @@
 """What a buyer can do to a run."""
 
+import asyncio
 from collections.abc import Sequence
 
-from asgiref.sync import async_to_sync
 from django.db import transaction
 
 from agents_runtime.core.journal import Entry
@@ -78,7 +78,7 @@ def _require_possible(order: Order, carried: Sequence[Entry]) -> None:
     if models.state == "failed":
         raise refusals.NoModel(models.detail)
     with refusals.about(None):
-        async_to_sync(preflight)(order, models.specs, carried)
+        asyncio.run(preflight(order, models.specs, carried))  # on this thread, not on the loop that serves everyone
 
 
 def _launched_before(run: Run) -> Run | None:

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
+from agents_runtime.core.errors import Unavailable
 from marketplace.stack import locks, postgres
 from marketplace.stack.layout import Layout
 from marketplace.stack.supervisor import Supervisor
@@ -20,6 +21,8 @@ def attached(*, prepare: bool = True) -> Iterator[None]:
         elif stack.enter_context(locks.owning_services(layout, unless=lambda: locks.running_store(layout))):
             supervisor = Supervisor(layout.home / "logs", lambda line: print(line, file=sys.stderr))
             postgres.start(layout, stack.enter_context(supervisor))
+        elif not any(layout.sockets.glob(".s.PGSQL*")):
+            raise Unavailable(f"The store on {layout.home} was started with DATABASE_URL. Set the same here.")
         os.environ.update(layout.settings())
 
         import django
@@ -32,4 +35,14 @@ def attached(*, prepare: bool = True) -> Iterator[None]:
         stack.callback(connection.close)
         if prepare and settings.LOCAL_MODE and not locks.running_store(layout):
             call_command("prepare_store")
+        elif prepare and _has_unapplied_migrations():
+            raise Unavailable("The database is not ready for this version of AgentStore. Start or restart `up` first.")
         yield
+
+
+def _has_unapplied_migrations() -> bool:
+    from django.db import connection
+    from django.db.migrations.executor import MigrationExecutor
+
+    executor = MigrationExecutor(connection)
+    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))

@@ -22,7 +22,10 @@ def web(listener_fd: int) -> None:
         timeout_graceful_shutdown=2,
         ws_max_size=MAX_SOCKET_MESSAGE_BYTES,
     )
-    uvicorn.Server(config).run(sockets=[socket.socket(fileno=listener_fd)])
+    listener = socket.socket(fileno=listener_fd)
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)  # see claim_port
+    listener.listen()
+    uvicorn.Server(config).run(sockets=[listener])
 
 
 def model(port: int) -> None:

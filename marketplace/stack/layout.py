@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import secrets
 import stat
 from dataclasses import dataclass
@@ -68,6 +69,8 @@ class Layout:
     def settings(self) -> dict[str, str]:
         if os.environ.get("AGENTSTORE_MODE", "") not in ("", "local", "production"):
             raise BadInput("AGENTSTORE_MODE must be local or production.")
+        if not re.fullmatch(r"([1-9]\d{0,3})?", os.environ.get("AGENTSTORE_LEASE_S", ""), re.ASCII):
+            raise BadInput("AGENTSTORE_LEASE_S must be a whole number of seconds, from 1 to 9999.")
         return {
             "DJANGO_SETTINGS_MODULE": "marketplace.config.settings",
             "AGENTSTORE_HOME": str(self.home),

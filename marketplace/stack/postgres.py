@@ -3,6 +3,7 @@
 import shutil
 import signal
 import subprocess
+from contextlib import suppress
 from pathlib import Path
 
 import psycopg
@@ -24,6 +25,7 @@ def start(layout: Layout, supervisor: Supervisor) -> None:
     data = layout.home / "postgres"
     if not data.exists():
         _initialise(programs_folder, data)
+    _forget_dead_server(data)
     argv: list[str | Path] = [programs_folder / "postgres", "-D", data, "-k", layout.sockets, "-c", "listen_addresses="]
     supervisor.start(Service("postgres", argv, stop_signal=signal.SIGINT, not_root=True, is_foundation=True))
     supervisor.wait_until(lambda: _has_database(layout), what="PostgreSQL")
@@ -46,6 +48,15 @@ def _initialise(programs_folder: Path, data: Path) -> None:
     if done.returncode != 0:
         raise Unavailable(f"PostgreSQL could not make its data folder: {done.stderr.decode(errors='replace').strip()}")
     partial.rename(data)
+
+
+def _forget_dead_server(data: Path) -> None:
+    """After a power cut the recorded process id may be another program's, and PostgreSQL would never start."""
+    record = data / "postmaster.pid"
+    with suppress(OSError):
+        pid = record.read_text(errors="replace").partition("\n")[0].lstrip("-")
+        if not pid.isdigit() or bytes(data) not in Path(f"/proc/{pid}/cmdline").read_bytes():
+            record.unlink()
 
 
 def _has_database(layout: Layout) -> bool:

@@ -36,8 +36,10 @@ def up(*, port: int) -> None:
     if needs_local_model:
         choice.candidates()  # refuses a bad setting now, rather than in the background
     layout = Layout.prepare()
+    layout.settings()
     for stop_signal in _STOP_SIGNALS:
-        signal.signal(stop_signal, _stop)
+        if stop_signal != signal.SIGHUP or signal.getsignal(stop_signal) != signal.SIG_IGN:  # as under nohup
+            signal.signal(stop_signal, _stop)
     try:
         with ExitStack() as stack:
             announce = stack.enter_context(locks.as_the_only_store(layout))
@@ -65,6 +67,9 @@ def claim_port(port: int) -> socket.socket:
         listener.close()
         why = "is taken by another program" if error.errno == errno.EADDRINUSE else f"cannot be used ({error.strerror})"
         raise Unavailable(f"Port {port} {why}. Choose another with `up --port N`.") from error
+    # That option let it bind over the last store's closing connections. Left on, it would let another store bind
+    # too, until the web process listens.
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 0)
     return listener
 
 

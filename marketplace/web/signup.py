@@ -1,9 +1,14 @@
 from typing import Any
 
 from allauth.account.adapter import DefaultAccountAdapter
+from allauth.account.utils import passthrough_next_redirect_url
+from allauth.core.exceptions import ImmediateHttpResponse
 from django.conf import settings
-from django.db import transaction
+from django.contrib import messages
+from django.db import IntegrityError, transaction
 from django.http import HttpRequest
+from django.shortcuts import redirect
+from django.urls import reverse
 
 from agents_runtime.core.money import MICROS_PER_USD
 from marketplace.accounts.models import User
@@ -18,7 +23,12 @@ class Adapter(DefaultAccountAdapter):  # type: ignore[misc]
 
     @transaction.atomic
     def save_user(self, request: HttpRequest, user: User, form: Any, commit: bool = True) -> User:
-        enrol(super().save_user(request, user, form, commit=False))
+        try:
+            enrol(super().save_user(request, user, form, commit=False))
+        except IntegrityError as error:  # the form was sent twice, and both passed its check for a free address
+            messages.info(request, "That account has just been made. Sign in to it.")
+            login = passthrough_next_redirect_url(request, reverse("account_login"), "next")
+            raise ImmediateHttpResponse(redirect(login)) from error
         if settings.LOCAL_MODE:
             wallet = ledger.wallet_of(user.party)
             ledger.grant_demo_credit(wallet=wallet, amount_micros=WELCOME_CREDIT_MICROS, reference=f"welcome:{user.pk}")

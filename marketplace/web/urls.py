@@ -6,6 +6,7 @@ urlpatterns = [
     path("", teams.home, name="home"),
     path("model", teams.model_state, name="model-state"),
     path("teams/<slug:slug>", teams.listing, name="listing"),
+    path("teams/<slug:slug>/draft", teams.draft, name="draft"),
     path("teams/<slug:slug>/launch", teams.launch, name="launch"),
     path("runs", runs.my_runs, name="my-runs"),
     path("runs/<uuid:run_id>", runs.watch, name="run"),

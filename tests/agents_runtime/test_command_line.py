@@ -141,3 +141,11 @@ def test_sandbox_passes_on_output_and_status_and_brings_back_only_plain_files(tm
 def test_sandbox_times_out(tmp_path):
     done = agentstore("sandbox", "--timeout", "0.5", "--dir", tmp_path, "--", "sleep", "600")
     assert (done.returncode, "limit on time" in done.stderr) == (124, True)
+
+
+def test_a_verdict_is_for_the_check_that_was_given(run, model, out):
+    model.replies("1", "2", "3")
+    run("--accept", "false")
+    journal = out / ".agentstore" / "journal.jsonl"
+    journal.write_bytes(b"".join(journal.read_bytes().splitlines(keepends=True)[:-2]))  # a crash before the check
+    assert [run("--resume", "--accept", check)[1]["verdict"] for check in ("true", "false")] == ["verified", "failed"]

@@ -71,6 +71,10 @@ def test_a_runaway_pattern_is_a_fault_and_not_a_hang():
         ('```python\nHELP = """\n```\nx\n```\n"""\n```\nDone.', 'HELP = """\n```\nx\n```\n"""\n'),
         ('```python\nprint(\'"""\')\n```\nDone.', 'print(\'"""\')\n'),
         (f"```python\n{CODE}", CODE),
+        (f"a.py:\n```python\n{CODE}```\ntest_a.py:\n```python\n{CODE * 3}```", CODE),
+        (f"Here it is: ```python\n{CODE}```\nThis adds.", CODE),
+        (f"```python\n{CODE.rstrip()}```\nThis adds.", CODE),
+        ('"""Use:\n```\npython a.py\n```\n"""\n', '"""Use:\n```\npython a.py\n```\n"""\n'),
     ],
 )
 def test_a_program_is_taken_out_of_its_reply(reply, content):
@@ -93,6 +97,32 @@ def test_any_text_arrives_byte_for_byte(text):
 def test_two_programs_are_not_guessed_between():
     with pytest.raises(Unusable, match="which of 2 code blocks"):
         read_file(f"```python\n{CODE}```\nor\n```python\n{CODE}#\n```", "a.py")
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        f"```python\nimport sys\n```\nThen:\n```python\n{CODE}```",
+        "I cannot, but try:\n```bash\npip install x\n```",
+        "<think>First I will",
+        f"```python\n{CODE}```\nmore\n```\nand more",
+    ],
+)
+def test_a_reply_that_may_hold_only_part_of_the_file_is_refused(reply):
+    with pytest.raises(Unusable):
+        read_file(reply, "a.py")
+
+
+@pytest.mark.parametrize(
+    "reply", ['Draft: {"a": 1} Final: {"a": 2,,', '{"a": 1, "a": 2}', '"' + '\\"' * 200_000], ids=range(3)
+)
+def test_a_draft_or_a_contradiction_is_not_taken_for_the_answer(reply):
+    with pytest.raises(Unusable):
+        read_json(reply, OBJECT)
+
+
+def test_an_introduction_is_no_part_of_a_text_file():
+    assert read_file("Here is the file:\n```\nrich\n```", "requirements.txt") == "rich\n"
 
 
 def test_a_placeholder_cannot_gut_a_file_but_an_ellipsis_is_legal():

@@ -16,6 +16,8 @@ EVERY_KIND = team("""
       for_each: names
       at_once: 2
       steps: [{id: part, role: writer, ask: "part {{ item }}", writes: "{{ item }}.txt"}]
+    - {id: looked, run: "cat a.txt"}
+    - {id: noted, text: "{{ looked.output }}", writes: note.txt}
     - id: both
       parallel:
         - {id: talk, chat: {members: [writer, critic], topic: t, max_turns: 2}}
@@ -89,7 +91,7 @@ async def test_a_reply_that_the_cap_cut_short_is_asked_for_again_by_the_linked_r
 
 
 async def test_a_journal_of_format_1_resumes_without_a_call(bench, model):
-    """The file was written by the first release. If this fails, the code needs a migration; the file stays."""
+    """The first release wrote the file, from scripted replies. If this fails, change the code and not the file."""
     lines = Path(__file__).with_name("journal_format_1.jsonl").read_text(encoding="utf-8").splitlines()
     *entries, last = map(Entry.model_validate_json, lines)
     bench.journal = MemoryJournal(entries)

@@ -1,3 +1,4 @@
+import asyncio
 import json
 
 import pytest
@@ -136,9 +137,11 @@ async def test_a_step_that_retries_afresh_is_asked_the_same_again(bench, model):
     assert model.requests[0].body == model.requests[1].body
 
 
-@pytest.mark.parametrize("command", ["echo {{ goal }}", 'echo "{{ goal }}"'])
+@pytest.mark.parametrize(
+    "command", ["echo {{ goal }}", 'echo "{{ goal }}"', "echo '{{ goal }}'", "f() { echo {{ goal }}; }; f other"]
+)
 async def test_text_stays_text_in_a_command(bench, command):
-    goal = "'; echo $(id -u) `id -u` \"; exit 1 #"
+    goal = "'  *; echo $(id -u) `id -u` \"; exit 1 #"
     ended = await bench.run(team(f"- id: said\n  run: {command}"), goal=goal)
     assert ended.outputs["said"] == {"passed": True, "output": goal}
 
@@ -216,3 +219,32 @@ async def test_the_buyers_check_decides_the_verdict_and_is_hidden(bench, model, 
     ended = await bench.run(team("- {id: a, role: writer, ask: hi, writes: f}"), accept=accept)
     assert (ended.status, ended.verdict) == result
     assert accept not in model.requests[0].text
+
+
+async def test_a_waived_check_does_not_waive_the_review(bench, model):
+    model.replies(verdict("return", "No."))
+    gates = "check: {run: 'false', rounds: 0, otherwise: continue}, review: {by: critic, rounds: 0}"
+    assert (await bench.run(team(f"- {{id: a, text: x, {gates}}}"))).stop_reason == "review_rejected"
+
+
+async def test_a_file_of_a_rejected_version_is_not_delivered(bench, model):
+    model.replies("old.py", verdict("return", "Rename it."), "new.py", verdict("approve"))
+    inner = '[{id: name, role: writer, ask: hi}, {id: file, text: x, writes: "{{ name }}"}]'
+    assert list((await bench.run(team(f"- {{id: a, steps: {inner}, review: {{by: critic}}}}"))).files) == ["new.py"]
+
+
+async def test_half_a_surrogate_pair_in_a_template_is_replaced(bench):
+    assert (await bench.run(team("- id: a\n  text: |\n    {{ '\\ud83d' }}"))).outputs == {"a": "\ufffd"}
+
+
+async def test_stop_reaches_steps_that_wait_for_nothing(bench):
+    asyncio.get_running_loop().call_soon(bench.halt.stop)
+    assert (await bench.run(team("- {id: a, text: x}\n- {id: b, text: x}"))).status == "stopped"
+
+
+async def test_an_unchanged_revision_is_a_stall_even_when_the_objection_is_new(bench, model):
+    model.replies(
+        "same", verdict("return", "Too long."), "same", verdict("return", "Wrong tone."), "new", verdict("approve")
+    )
+    await bench.run(team("- {id: a, role: writer, ask: hi, review: {by: critic}}"))
+    assert [len(request.body["messages"]) for request in model.requests[::2]] == [2, 4, 2]

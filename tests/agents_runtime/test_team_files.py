@@ -56,6 +56,10 @@ def problem(text):
         ("- {id: a, role: writer, ask: hi, review: None}", "7: steps[0].review: must be a mapping"),
         ("- {id: a, text: x, repair: [{id: b, text: y}]}", "steps[0].repair: would never run"),
         ("- {id: a, chat: {members: [writer, x], topic: t}}", "steps[0].chat.members[1]: 'x' is not one"),
+        ("- {id: a, role: writer, ask: hi, returns: {requird: [a]}}", "Did you mean 'required'?"),
+        ("- {id: a, role: writer, ask: hi, returns: {pattern: '(a{1000}){1000}'}}", "repeats more than"),
+        ("- {id: a, text: '{{ goal" + "|trim" * 200 + " }}'}", "nested too deeply"),
+        ("- {id: a, text: x, when: goal|length < 1e999}", "too large"),
         ("- just words", "7: steps[0]: must be a mapping"),
     ],
 )
@@ -70,6 +74,8 @@ def test_a_fault_is_named_with_its_file_line_and_field(steps, expected):
     ("text", "expected"),
     [
         ("", "1: the file: is empty"),
+        (f"```yaml\n{THREE_FILES}```", "Remove the Markdown fence"),
+        (THREE_FILES.replace("format: ", "format:\xa0"), "no-break spaces"),
         ("- a list", "1: the file: must be a mapping"),
         (
             THREE_FILES.replace("format: 1", "format: 2"),
@@ -88,7 +94,7 @@ def test_a_fault_is_named_with_its_file_line_and_field(steps, expected):
         ),
         ("a: &a {<<: *a}", "<< takes at most"),
     ],
-    ids=range(12),
+    ids=range(14),
 )
 def test_a_file_that_is_no_team_is_refused_with_the_cause(text, expected):
     assert expected in problem(text)

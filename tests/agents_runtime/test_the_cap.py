@@ -147,3 +147,38 @@ async def test_the_smallest_cap_that_is_admitted_buys_the_first_call(bench, mode
     await preflight(Order(parse_team(ONE_CALL), "a goal", 256), specs)
     model.replies("ok")
     assert (await bench.run(ONE_CALL, cap=256)).status == "succeeded"
+
+
+async def test_a_cap_too_small_is_refused_even_when_a_command_comes_first(bench):
+    order = Order(parse_team(team("- {id: a, run: ls}\n- {id: b, role: writer, ask: hi}")), "a goal", 1)
+    with pytest.raises(BadInput, match="too small"):
+        await preflight(order, {"smart": bench.spec, "fast": bench.spec})
+
+
+async def test_a_provider_that_ignores_the_limit_uses_up_the_cap(bench, model):
+    model.script = lambda _: Answer("ok", usage=(100, 50_000))
+    ended = await bench.run(THREE_FILES, cap=100_000)
+    assert (ended.stop_reason, len(model.requests)) == ("cap_reached", 1)
+
+
+@pytest.mark.parametrize(
+    ("answer", "tokens"), [(Answer(truncated=True, usage=None), 2_000), (Answer("x", usage=(0, 900)), 900)]
+)
+async def test_output_that_is_not_in_the_text_is_still_counted(bench, model, answer, tokens):
+    model.replies(answer, "ok")
+    await bench.run(ONE_CALL)
+    assert bench.events("call.settled")[0].usage.output_tokens == tokens
+
+
+async def test_a_fault_of_our_own_settles_open_calls_for_free_and_keeps_the_files(bench, model):
+    async def put(digest, content):
+        if content == b"two\n":
+            await eventually(lambda: model.requests)
+            raise OSError(28, "No space left on device")
+
+    bench.journal.put = put
+    model.replies(Answer("slow", pause=threading.Event()))
+    branches = "{id: a, text: one, writes: a}, {id: b, text: two, writes: b}, {id: c, role: writer, ask: hi}"
+    ended = await bench.run(team(f"- {{id: all, parallel: [{branches}]}}"))
+    assert (ended.stop_reason, "No space" in ended.detail, list(ended.files)) == ("platform_fault", True, ["a"])
+    assert [(each.outcome, each.charged_micros) for each in bench.events("call.settled")] == [("lost", 0)]

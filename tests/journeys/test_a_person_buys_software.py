@@ -166,8 +166,9 @@ def test_stopping_a_run_and_continuing_it(page, model, store, customer):
 def test_the_page_reconnects_by_itself(page, model, store):
     pause = threading.Event()
     model.replies(Answer("print('first half, second half')", pause=pause))
-    page.goto("/accounts/signup/?next=/teams/solo/launch?goal=Greet")
+    page.goto("/accounts/signup/?next=/teams/solo/launch")
     sign_up(page)
+    page.get_by_label("What do you want built?").fill("A greeting")
     launch(page)
     expect(page.locator(".entry")).to_contain_text("first")
     store.child("web").kill()

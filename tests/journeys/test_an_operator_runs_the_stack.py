@@ -1,10 +1,13 @@
+import os
 import signal
 import socket
 
 import psutil
 import pytest
 
+from agents_runtime.core.errors import Unavailable
 from agents_runtime.sandbox import toolchain
+from marketplace.stack.up import claim_port
 from tests.support.commands import agentstore, model_settings
 from tests.support.store import Customer, Store
 from tests.support.waiting import until
@@ -33,6 +36,7 @@ def test_stopping_leaves_nothing_behind_and_keeps_the_data(tmp_path, model):
             assert until(lambda: are_gone(children)) if how == signal.SIGKILL else are_gone(children)  # noqa: B023
     finally:
         store.stop()
+    (store.home / "postgres/postmaster.pid").write_text(f"{os.getpid()}\n")  # as a power cut and a reboot leave it
     assert store.command("audit").stdout.endswith("Transfers: 4. Runs: 1.\n")
 
 
@@ -46,6 +50,19 @@ def test_a_taken_port_gets_the_remedy(model):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         done = agentstore("up", "--port", taken.getsockname()[1], **model_settings(model))
     assert (done.returncode, "is taken" in done.stderr, "--port" in done.stderr) == (1, True, True)
+
+
+def test_a_port_is_taken_from_the_moment_that_a_store_claims_it():
+    with claim_port(0) as first, pytest.raises(Unavailable, match="is taken"):
+        claim_port(first.getsockname()[1])
+
+
+@pytest.mark.parametrize(
+    ("setting", "said"), [({"AGENTSTORE_LEASE_S": "20s"}, "whole number"), ({"AGENTSTORE_MODE": "production"}, "`up`")]
+)
+def test_a_command_that_cannot_use_the_store_says_why(setting, said):
+    done = agentstore("user", "a@example.com", **setting)
+    assert (done.returncode != 0, said in done.stderr, "Traceback" in done.stderr) == (True, True, False)
 
 
 def test_an_unpriced_model_stops_up(model):
@@ -97,7 +114,7 @@ steps: [{id: answer, role: judge, ask: "{{ goal }}", returns: {type: string, enu
     finally:
         store.stop()
     if "could not be downloaded" in result["detail"]:
-        pytest.skip(result["detail"])
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(result["detail"])
     assert result["outputs"]["answer"] in ("warm", "cold")
     assert (call["model"], call["estimated"], call["output_tokens"] > 0) == ("smollm2-135m-instruct", False, True)
     assert "smollm2-135m-instruct is ready" in store.output.read_text()

@@ -167,3 +167,9 @@ def test_a_token_is_stored_hashed_and_a_wrong_one_is_a_401(buyer, client):
 
 def test_the_schema_lists_the_routes(client):
     assert "/api/v1/runs/{run_id}/events" in client.get("/api/v1/schema").json()["paths"]
+
+
+@pytest.mark.parametrize("path", ["teams", "runs"])
+@pytest.mark.parametrize("cursor", ["cD1hYmM=", "cD0lMDA=", "bz14"])
+def test_a_made_up_cursor_is_a_400(buyer, path, cursor):
+    assert buyer.api.get(f"/api/v1/{path}", {"cursor": cursor}).status_code == 400

@@ -51,3 +51,16 @@ def test_empty_lists_say_what_to_do(person):
 def test_a_user_made_at_the_command_line_can_set_a_password(buyer, client, mailoutbox):
     client.post("/accounts/password/reset/", {"email": buyer.email})
     assert "/accounts/password/reset/key/" in mailoutbox[0].body
+
+
+def test_a_long_goal_survives_signing_up(client):
+    goal = "写一个计算器。" * 1000
+    login = client.post("/teams/solo/draft", {"goal": goal}, follow=True)
+    account = {"email": "new@example.com", "password1": "a long passphrase", "next": login.wsgi_request.GET["next"]}
+    assert goal in client.post("/accounts/signup/", account, follow=True).text
+
+
+def test_the_loser_of_two_simultaneous_sign_ups_is_sent_to_sign_in(buyer, client, monkeypatch):
+    monkeypatch.setattr("allauth.account.forms.BaseSignupForm.validate_unique_email", lambda _, email: email)
+    page = client.post("/accounts/signup/", {"email": buyer.email, "password1": "a long passphrase"}, follow=True)
+    assert "has just been made" in page.text

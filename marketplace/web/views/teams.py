@@ -3,7 +3,7 @@
 from django.contrib.auth.decorators import login_required
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_GET, require_http_methods, require_safe
+from django.views.decorators.http import require_GET, require_http_methods, require_POST, require_safe
 
 from marketplace.catalog import queries as catalog
 from marketplace.catalog.models import Version
@@ -15,6 +15,8 @@ from marketplace.web.forms import LaunchForm
 
 FRONT_DOOR_TEAM = "software-company"
 TEAMS_ON_HOME = 30
+DRAFT_GOAL = "draft_goal"
+MAX_DRAFT_CHARS = 100_000  # far above the limit on a goal, so one that is too long can be shortened by its writer
 
 
 @require_safe
@@ -28,18 +30,29 @@ def listing(request: HttpRequest, slug: str) -> HttpResponse:
     return _team_page(request, "listing.html", _version(request, slug), LaunchForm())
 
 
+@require_POST
+def draft(request: HttpRequest, slug: str) -> HttpResponse:
+    """Keeps a goal through signing in. It can be too long for an address."""
+    request.session[DRAFT_GOAL] = request.POST.get("goal", "")[:MAX_DRAFT_CHARS]
+    return redirect("launch", slug)
+
+
 @require_http_methods(["GET", "POST"])
 @login_required
 def launch(request: HttpRequest, slug: str) -> HttpResponse:
     version = _version(request, slug)
     if request.method == "GET":
-        return _team_page(request, "launch.html", version, LaunchForm(initial={"goal": request.GET.get("goal", "")}))
+        initial = {"goal": request.session.get(DRAFT_GOAL, "")}
+        return _team_page(request, "launch.html", version, LaunchForm(initial=initial))
     form = LaunchForm(request.POST)
     if form.is_valid():
         try:
-            return redirect("run", services.launch(user=signed_in(request), version=version, **form.request()).pk)
+            run = services.launch(user=signed_in(request), version=version, **form.request())
         except Refusal as refusal:
             form.show(refusal)
+        else:
+            request.session.pop(DRAFT_GOAL, None)
+            return redirect("run", run.pk)
     return _team_page(request, "launch.html", version, form)
 
 
