@@ -46,7 +46,7 @@ steps:
       Request: {{ goal }}
       {{ requirements.description }}
 
-      Explain in one or two sentences of plain words, without code, how the result depends on each input. Then estimate the lines of Python needed.
+      Explain in one or two sentences the formula or method that computes the result, and estimate the lines of Python needed.
     returns:
       type: object
       required: [method, lines]
@@ -85,7 +85,6 @@ steps:
         role: project_manager
         ask: |
           Request: {{ goal }}
-          {{ requirements.description }}
           Design: {{ design.method }}
 
           List the three things that the program does, from reading its command-line arguments to printing the result. One sentence each.

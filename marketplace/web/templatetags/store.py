@@ -7,6 +7,13 @@ register.filter("usd", format_usd)
 
 
 @register.filter
+def usd_in_column(micros: int) -> str:
+    """With all six decimals, so that the points line up."""
+    dollars, _, decimals = format_usd(micros).partition(".")
+    return f"{dollars}.{decimals:0<6}"
+
+
+@register.filter
 def signed_usd(micros: int | None) -> str:
     if not micros:
         return ""
