@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import os
 import shutil
 import subprocess
 import sys
@@ -99,3 +100,4 @@ def _fetch(folder: str, believed_prefix: str, *specs: str) -> None:
     if python.exists():
         compile_all = [str(python), "-I", "-m", "compileall", "-qq", "-j0", "-s", folder, "-p", believed_prefix]
         subprocess.run([*compile_all, *Path(folder).glob("lib/python3.??")], check=False)
+    os._exit(0)  # rattler's threads can abort an interpreter that is shutting down, though the install is whole

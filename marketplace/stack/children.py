@@ -22,10 +22,7 @@ def web(listener_fd: int) -> None:
         timeout_graceful_shutdown=2,
         ws_max_size=MAX_SOCKET_MESSAGE_BYTES,
     )
-    listener = socket.socket(fileno=listener_fd)
-    listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)  # see claim_port
-    listener.listen()
-    uvicorn.Server(config).run(sockets=[listener])
+    uvicorn.Server(config).run(sockets=[socket.socket(fileno=listener_fd)])
 
 
 def model(port: int) -> None:

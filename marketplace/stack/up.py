@@ -63,13 +63,11 @@ def claim_port(port: int) -> socket.socket:
     listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
     try:
         listener.bind(("127.0.0.1", port))
+        listener.listen()  # until then another store could bind it too; early visitors wait for the web process
     except OSError as error:
         listener.close()
         why = "is taken by another program" if error.errno == errno.EADDRINUSE else f"cannot be used ({error.strerror})"
         raise Unavailable(f"Port {port} {why}. Choose another with `up --port N`.") from error
-    # That option let it bind over the last store's closing connections. Left on, it would let another store bind
-    # too, until the web process listens.
-    listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 0)
     return listener
 
 
