@@ -112,7 +112,7 @@ async def test_an_overrun_is_the_platforms_loss(bench, model, caplog):
 async def test_stop_cuts_the_call_charges_what_was_used_and_starts_nothing(bench, model):
     model.replies("first", Answer("second, which is long", pause=threading.Event()))
     run = asyncio.create_task(bench.run(THREE_FILES))
-    await eventually(lambda: len(bench.events("call.text")) == 2)
+    await eventually(lambda: any("second" in each.text for each in bench.events("call.text")))
     bench.halt.stop()
     ended = await run
     cut = bench.events("call.settled")[1]
