@@ -56,6 +56,7 @@ def serve(*, port: int, report: Report) -> Iterator[Serving]:
         try:
             with FileLock(ollama.folder / "prepare.lock", timeout=PREPARE_TIMEOUT_S):
                 name = _prepared(ollama) or _prepare(ollama, report)
+                _remove_leftovers(ollama.folder / "models")
         except Timeout as error:
             raise Unavailable("Another process has been preparing the local model for an hour. End it.") from error
         yield Serving(name, process)
@@ -105,6 +106,14 @@ def _convert(ollama: "_Ollama", work: Path, name: str) -> None:
     pretokenizer.copy_with_smollm_rule(Path(gguf), work / "corrected.gguf")
     create(name, work / "corrected.gguf")
     ollama.command("rm", "uncorrected")
+
+
+def _remove_leftovers(models: Path) -> None:
+    """Converting leaves copies of the weights, several times the model's size, that no model refers to."""
+    manifests = b"".join(path.read_bytes() for path in models.glob("manifests/**/*") if path.is_file())
+    for blob in models.glob("blobs/sha256-*"):
+        if blob.name.replace("-", ":").encode() not in manifests:
+            blob.unlink(missing_ok=True)
 
 
 class _Ollama:
