@@ -9,6 +9,10 @@ from agents_runtime.core.outcome import Status, StopReason, Verdict
 
 JOURNAL_FORMAT = 1
 
+# The `step` of the checks that the platform runs on the final files. No step's id can be one of these.
+VERDICT_STEP = ":verdict"
+ACCEPTANCE_STEP = ":acceptance"
+
 CallOutcome = Literal[
     "answered",
     "starved",  # cut short because the cap left too little for the whole reply
@@ -33,6 +37,8 @@ class RunStarted(_Event):
     team: str
     goal: str
     cap_micros: int
+    inputs: dict[str, str] = {}
+    files: dict[str, FileRef] = {}  # those that it begins with
 
 
 class StepStarted(_Event):
@@ -113,6 +119,26 @@ class Checked(_Event):
     command: str
     passed: bool
     output: str
+    screenshot: FileRef | None = None  # a PNG
+
+
+class FilesPlanned(_Event):
+    type: Literal["files.planned"] = "files.planned"
+    step: str
+    paths: list[str]
+
+
+class Asked(_Event):
+    type: Literal["question.asked"] = "question.asked"
+    step: str
+    role: str
+    text: str
+
+
+class Answered(_Event):
+    type: Literal["question.answered"] = "question.answered"
+    step: str
+    text: str | None  # None: the team is to decide
 
 
 class Notice(_Event):
@@ -144,6 +170,9 @@ Event = Annotated[
     | FileWritten
     | Reviewed
     | Checked
+    | FilesPlanned
+    | Asked
+    | Answered
     | Notice
     | RunEnded,
     Field(discriminator="type"),

@@ -6,6 +6,7 @@ from enum import StrEnum
 class Status(StrEnum):
     QUEUED = "queued"
     RUNNING = "running"
+    WAITING = "waiting"
     SUCCEEDED = "succeeded"
     FAILED = "failed"
     STOPPED = "stopped"
@@ -14,6 +15,7 @@ class Status(StrEnum):
 
 class Verdict(StrEnum):
     VERIFIED = "verified"
+    SELF_TESTED = "self_tested"
     FAILED = "failed"
     UNCHECKED = "unchecked"
 
@@ -21,6 +23,7 @@ class Verdict(StrEnum):
 class StopReason(StrEnum):
     COMPLETED = "completed"
     STOPPED = "stopped"
+    AWAITING_ANSWER = "awaiting_answer"  # a pause: the journal stays open
     CAP_REACHED = "cap_reached"
     TIME_LIMIT = "time_limit"
     PROVIDER_DOWN = "provider_down"
@@ -32,6 +35,7 @@ class StopReason(StrEnum):
     CHECK_FAILED = "check_failed"
     REVIEW_REJECTED = "review_rejected"
     ACCEPTANCE_FAILED = "acceptance_failed"
+    DELIVERY_FAULTY = "delivery_faulty"
     FILE_CONFLICT = "file_conflict"
     TEMPLATE_ERROR = "template_error"
     LIMIT_REACHED = "limit_reached"
@@ -49,6 +53,7 @@ class StopReason(StrEnum):
 _STATUSES = {
     StopReason.COMPLETED: Status.SUCCEEDED,
     StopReason.STOPPED: Status.STOPPED,
+    StopReason.AWAITING_ANSWER: Status.WAITING,
     StopReason.CAP_REACHED: Status.OUT_OF_BUDGET,
 }
 _INTERRUPTIONS = {

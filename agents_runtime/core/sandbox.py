@@ -16,6 +16,7 @@ class SandboxLimits:
     processes: int = 64  # threads count too
     disk_bytes: int = 64 * MIB  # for each of the workspace, /tmp and /dev/shm
     files: int = 10_000
+    open_files: int = 256  # for each process
     output_bytes: int = 1 * MIB
 
 
@@ -24,6 +25,7 @@ class Command:
     argv: tuple[str, ...]
     stdin: bytes = b""
     limits: SandboxLimits = field(default_factory=SandboxLimits)
+    browser: bool = False  # whether `browse` can be used
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,18 @@ class CommandResult:
         return text or f"[No output; exit status {self.exit_status}.]"
 
 
+@dataclass(frozen=True)
+class Offer:
+    """What generated code can have here besides the standard tools."""
+
+    has_browser: bool = False
+    python_packages: tuple[str, ...] = ()
+    node_packages: tuple[str, ...] = ()
+
+
 class Sandbox(Protocol):
+    @property
+    def offer(self) -> Offer: ...
+
     async def run(self, command: Command, files: Mapping[str, bytes]) -> CommandResult:
         """Runs the command on a throw-away copy of the files. Raises Unavailable if no sandbox can be made."""

@@ -4,11 +4,14 @@ import asyncio
 import itertools
 import logging
 import random
+from collections.abc import Mapping
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
 
+from pydantic import BaseModel
+
 from agents_runtime.core.errors import EndRun
-from agents_runtime.core.events import CallReserved, CallSettled
+from agents_runtime.core.events import CallReserved, CallReused, CallSettled
 from agents_runtime.core.model import Fault, Finish, Model, Prompt, ProviderError
 from agents_runtime.core.outcome import StopReason
 from agents_runtime.effects import billing
@@ -44,12 +47,23 @@ class Reply:
     finish: Finish
 
 
+class PaidReply(BaseModel):
+    """A reply that an earlier run paid for. It stands in for a call with the same key and the same prompt."""
+
+    prompt: list[str]
+    text: str
+    finish: Finish
+
+
 def room_for_reply(model: Model, prompt: Prompt) -> int:
     return min(model.spec.max_output_tokens, model.spec.context_tokens - prompt.likely_tokens)
 
 
 class Caller:
-    def __init__(self, recorder: Recorder, budget: Budget, halt: Halt, limits: RunLimits) -> None:
+    def __init__(
+        self, recorder: Recorder, budget: Budget, halt: Halt, limits: RunLimits, paid: Mapping[str, PaidReply]
+    ) -> None:
+        self._paid = paid
         self._recorder = recorder
         self._budget = budget
         self._halt = halt
@@ -58,6 +72,10 @@ class Caller:
     async def call(self, call: Call) -> Reply:
         if recorded := self._recorder.find(call.key):
             return Reply(recorded.private["text"], recorded.private["finish"])
+        if (paid := self._paid.get(call.key)) and paid.prompt == self._recorder.describe(call.prompt)["prompt"]:
+            reused = CallReused(step=call.step, title=call.title, role=call.role, text=paid.text)
+            await self._recorder.record(call.key, reused, **paid.model_dump())
+            return Reply(paid.text, paid.finish)
         names = (f"{call.key}.{number}" for number in itertools.count(1))
         unused_names = (name for name in names if not self._recorder.find(name))
         output_tokens = _output_limit(call)

@@ -11,7 +11,7 @@ from agents_runtime.core.events import Checked, FileWritten
 from agents_runtime.core.journal import Blobs
 from agents_runtime.core.model import Models
 from agents_runtime.core.outcome import StopReason
-from agents_runtime.core.sandbox import Command, Sandbox
+from agents_runtime.core.sandbox import Command, CommandResult, Sandbox
 from agents_runtime.core.text import clip
 from agents_runtime.effects.calls import Call, Caller, Reply
 from agents_runtime.effects.halt import Halt
@@ -48,16 +48,20 @@ class World:
         """Runs a command on a copy of the files, once, and records `about` with the result filled in."""
         if (recorded := self.recorder.find(key)) and isinstance(recorded.event, Checked):
             return recorded.event
+        result = await self.run(command, files)
+        checked = about.model_copy(update={"passed": result.passed, "output": clip(result.report(), KEPT_OUTPUT_CHARS)})
+        await self.recorder.record(key, checked)
+        return checked
+
+    async def run(self, command: Command, files: Mapping[str, bytes]) -> CommandResult:
+        """Records nothing, so the caller must record what it concludes."""
         if sum(len(argument.encode()) + 8 for argument in command.argv) > MAX_COMMAND_BYTES:
             raise EndRun(StopReason.LIMIT_REACHED, f"A command has at most {MAX_COMMAND_BYTES:,} bytes.")
         try:
             async with self.halt.interruptible():
-                result = await self.sandbox.run(command, files)
+                return await self.sandbox.run(command, files)
         except Unavailable as error:
             raise EndRun(StopReason.SANDBOX_UNAVAILABLE, str(error)) from error
-        checked = about.model_copy(update={"passed": result.passed, "output": clip(result.report(), KEPT_OUTPUT_CHARS)})
-        await self.recorder.record(key, checked)
-        return checked
 
     async def keep_file(self, *, key: str, step: str, path: str, content: bytes) -> None:
         if not self.recorder.find(key):

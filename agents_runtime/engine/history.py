@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from agents_runtime.core import events
 from agents_runtime.core.journal import Entry
+from agents_runtime.core.keys import position_of
 from agents_runtime.core.outcome import StopReason, Verdict
 from agents_runtime.effects import billing
 from agents_runtime.effects.calls import settlement_key
@@ -11,7 +12,7 @@ from agents_runtime.engine.order import CLOSING_KEY
 
 _REPLAYED = (
     *(events.StepStarted, events.StepFinished, events.FileWritten, events.CallReused),
-    *(events.Reviewed, events.Checked, events.Notice),
+    *(events.Reviewed, events.Checked, events.Notice, events.FilesPlanned, events.Asked, events.Answered),
 )
 
 
@@ -43,11 +44,20 @@ def settle_lost_calls(entries: Iterable[Entry]) -> list[Entry]:
 def latest_files(entries: Iterable[Entry]) -> dict[str, events.FileRef]:
     files: dict[str, events.FileRef | None] = {}
     for entry in entries:
-        if isinstance(entry.event, events.FileWritten):
+        if isinstance(entry.event, events.RunStarted):
+            files |= entry.event.files
+        elif isinstance(entry.event, events.FileWritten):
             files[entry.event.path] = entry.event.file
         elif isinstance(entry.event, events.StepFinished):
             files |= entry.event.changed
     return {path: file for path, file in sorted(files.items()) if file}
+
+
+def planned_files(entries: Iterable[Entry]) -> list[str]:
+    """A plan that was made again, in a later round, replaces the one before it."""
+    plans = (entry.event for entry in entries if isinstance(entry.event, events.FilesPlanned))
+    latest = {position_of(plan.step): plan.paths for plan in plans}
+    return sorted({path for paths in latest.values() for path in paths})
 
 
 def close_without_running(entries: Sequence[Entry], reason: StopReason, detail: str, *, cap_micros: int) -> list[Entry]:
@@ -67,14 +77,14 @@ def close_without_running(entries: Sequence[Entry], reason: StopReason, detail: 
 
 def carry_over(entries: Iterable[Entry]) -> Iterator[Entry]:
     """What a linked run starts with: all the finished work of an ended one, and none of its charges."""
-    attempts: dict[str, events.CallReserved] = {}
+    attempts: dict[str, tuple[events.CallReserved, list[str]]] = {}
     for entry in entries:
         event = entry.event
         if isinstance(event, events.CallReserved):
-            attempts[event.call] = event
+            attempts[event.call] = event, entry.private.get("prompt", [])
         elif isinstance(event, events.CallSettled) and event.outcome == "answered":
-            call = attempts[event.call]
+            call, prompt = attempts[event.call]
             reused = events.CallReused(step=call.step, title=call.title, role=call.role, text=entry.private["text"])
-            yield Entry(key=entry.key, event=reused, private=entry.private)
+            yield Entry(key=entry.key, event=reused, private={**entry.private, "prompt": prompt})
         elif isinstance(event, _REPLAYED):
             yield entry

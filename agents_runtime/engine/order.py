@@ -9,7 +9,10 @@ from agents_runtime.core.model import Models
 from agents_runtime.core.sandbox import Sandbox
 from agents_runtime.core.text import well_formed
 from agents_runtime.effects.limits import RunLimits
+from agents_runtime.engine.terms import Terms
 from agents_runtime.template import Team
+from agents_runtime.template.inputs import chosen
+from agents_runtime.verify.acceptance import Acceptance
 
 MAX_GOAL_CHARS = 8_000
 OPENING_KEY = ":started"
@@ -21,12 +24,33 @@ class Order:
     team: Team
     goal: str
     cap_micros: int
-    accept: str | None = None
+    accept: str | None = None  # one more command for `terms.checks`
+    terms: Terms = field(default_factory=Terms)
+
+    @classmethod
+    def from_opening(cls, opening: Entry, team: Team) -> "Order":
+        assert isinstance(opening.event, RunStarted)
+        terms = Terms.model_validate(opening.private.get("terms", {}))
+        return cls(team, opening.event.goal, opening.event.cap_micros, opening.private.get("accept"), terms)
+
+    @property
+    def inputs(self) -> dict[str, str]:
+        return chosen(self.team.inputs, self.terms.inputs)
+
+    @property
+    def acceptance(self) -> Acceptance:
+        checks = self.terms.checks
+        return checks.model_copy(update={"commands": (*checks.commands, self.accept)}) if self.accept else checks
 
     def opening(self) -> Entry:
         """The journal's first entry. It keeps the team's text, so a run finishes on the version it began with."""
-        event = RunStarted(team=self.team.name, goal=self.goal, cap_micros=self.cap_micros)
-        return Entry(key=OPENING_KEY, event=event, private={"template": self.team.text, "accept": self.accept})
+        event = RunStarted(
+            team=self.team.name, goal=self.goal, cap_micros=self.cap_micros, inputs=self.inputs, files=self.terms.files
+        )
+        terms = self.terms.model_dump(mode="json", exclude_defaults=True)
+        return Entry(
+            key=OPENING_KEY, event=event, private={"template": self.team.text, "accept": self.accept, "terms": terms}
+        )
 
 
 @dataclass(frozen=True)
@@ -39,11 +63,16 @@ class Means:
 
 
 def clean_goal(goal: str) -> str:
-    goal = goal.replace("\r\n", "\n").strip()
-    if not goal:
-        raise BadInput("The goal is empty. Say what you want built.")
-    if len(goal) > MAX_GOAL_CHARS:
-        raise BadInput(f"The goal has {len(goal):,} characters. Shorten it to {MAX_GOAL_CHARS:,} or fewer.")
-    if "\x00" in goal or goal != well_formed(goal):
-        raise BadInput("The goal holds a NUL or bytes that are not UTF-8 text. Remove them.")
-    return goal
+    return clean_text(goal, "goal", MAX_GOAL_CHARS, "Say what you want built.")
+
+
+def clean_text(text: str, name: str, max_chars: int, if_empty: str) -> str:
+    """Something that a buyer typed for the team to read."""
+    text = text.replace("\r\n", "\n").strip()
+    if not text:
+        raise BadInput(f"The {name} is empty. {if_empty}")
+    if len(text) > max_chars:
+        raise BadInput(f"The {name} has {len(text):,} characters. Shorten it to {max_chars:,} or fewer.")
+    if "\x00" in text or text != well_formed(text):
+        raise BadInput(f"The {name} holds a NUL or bytes that are not UTF-8 text. Remove them.")
+    return text

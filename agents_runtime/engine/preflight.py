@@ -9,26 +9,33 @@ from agents_runtime.core.journal import Entry
 from agents_runtime.core.model import HIDDEN_PROMPT_TOKENS, Completion, ModelSpec, Prompt, Tier
 from agents_runtime.core.money import format_usd
 from agents_runtime.core.outcome import StopReason
-from agents_runtime.core.sandbox import Command, CommandResult
+from agents_runtime.core.sandbox import Command, CommandResult, Offer
 from agents_runtime.effects.budget import Budget, CapReached
 from agents_runtime.effects.halt import Halt
 from agents_runtime.effects.recorder import Recorder
 from agents_runtime.engine.order import Means, Order
-from agents_runtime.engine.run import root_scope
-from agents_runtime.steps.base import run_in_order
+from agents_runtime.engine.run import root_scope, take_steps
 
 REHEARSAL_ENTRIES = 20
 
 
-async def preflight(order: Order, specs: Mapping[Tier, ModelSpec], carried: Sequence[Entry] = ()) -> None:
-    """Rehearses the run with no money as far as its first new call, which tells exactly what that call needs."""
+async def preflight(
+    order: Order,
+    specs: Mapping[Tier, ModelSpec],
+    carried: Sequence[Entry] = (),
+    files: Mapping[str, bytes] | None = None,
+) -> None:
+    """Rehearses the run with no money as far as its first new call, which tells exactly what that call needs.
+
+    `files` is the content of `order.terms.files`.
+    """
     if order.cap_micros <= 0:
         raise BadInput("The cap must be more than zero.")
-    nowhere = _Nowhere()
+    nowhere = _Nowhere({order.terms.files[path].digest: content for path, content in (files or {}).items()})
     means = Means({tier: _Uncallable(spec) for tier, spec in specs.items()}, nowhere, nowhere, nowhere)
     scope = root_scope(order, means, Recorder(nowhere, carried), Budget(cap_micros=-1), Halt())
     try:
-        await run_in_order(order.team.steps, scope)
+        await take_steps(order, scope)
     except EndRun as ending:
         cause = scope.world.halt.cause or ending
         needed_micros = cause.needed_micros if isinstance(cause, CapReached) else _cheapest_call(order, specs)
@@ -63,7 +70,10 @@ class _Uncallable:
 class _Nowhere:
     """The journal, blobs and sandbox of a rehearsal. It runs inside a web request, so it is kept short."""
 
-    def __init__(self) -> None:
+    offer = Offer()
+
+    def __init__(self, blobs: Mapping[str, bytes]) -> None:
+        self._blobs = blobs
         self._entries = 0
 
     async def load(self) -> list[Entry]:
@@ -76,6 +86,9 @@ class _Nowhere:
 
     async def put(self, digest: str, content: bytes) -> None:
         return
+
+    async def get(self, digest: str) -> bytes:
+        return self._blobs[digest]
 
     async def run(self, command: Command, files: Mapping[str, bytes]) -> CommandResult:
         raise Unavailable("A rehearsal runs no code.")

@@ -2,12 +2,13 @@
 
 import asyncio
 import logging
+from dataclasses import asdict
 
 from agents_runtime.core.errors import EndRun
 from agents_runtime.core.events import RunEnded
 from agents_runtime.core.journal import JournalLost
 from agents_runtime.core.outcome import StopReason, Verdict
-from agents_runtime.core.text import clip, printable
+from agents_runtime.core.text import printable
 from agents_runtime.effects.budget import Budget
 from agents_runtime.effects.calls import Caller
 from agents_runtime.effects.halt import Halt
@@ -17,14 +18,17 @@ from agents_runtime.engine import history
 from agents_runtime.engine.order import CLOSING_KEY, Means, Order
 from agents_runtime.steps.base import run_in_order
 from agents_runtime.steps.scope import Scope
-from agents_runtime.verify.acceptance import accept
+from agents_runtime.verify.verdict import Delivery, judge
 from agents_runtime.workspace.files import Workspace
 
 logger = logging.getLogger(__name__)
 
 
 async def advance(order: Order, means: Means, halt: Halt | None = None) -> RunEnded:
-    """Raises JournalLost, or is cancelled, only in ways that leave the run to be resumed."""
+    """Raises JournalLost, or is cancelled, only in ways that leave the run to be resumed.
+
+    A result whose status is `waiting` is not in the journal: add the buyer's answer to that, and call this again.
+    """
     entries = await means.journal.load()
     if ended := history.ending(entries):
         return ended
@@ -47,14 +51,26 @@ async def advance(order: Order, means: Means, halt: Halt | None = None) -> RunEn
         outputs={step.id: scope.values[step.id] for step in order.team.walk() if step.id in scope.values},
         files=scope.workspace.manifest(),
     )
-    await recorder.record(CLOSING_KEY, ended)
+    if reason is not StopReason.AWAITING_ANSWER:
+        await recorder.record(CLOSING_KEY, ended)
     return ended
 
 
 def root_scope(order: Order, means: Means, recorder: Recorder, budget: Budget, halt: Halt) -> Scope:
-    caller = Caller(recorder, budget, halt, means.limits)
+    caller = Caller(recorder, budget, halt, means.limits, order.terms.paid_replies)
     world = World(recorder, caller, means.models, means.sandbox, means.blobs, halt, means.limits)
-    return Scope(world, order.team.roles, values={"goal": order.goal}, workspace=Workspace())
+    terms = order.terms
+    project = {"earlier_goals": terms.earlier_goals, **asdict(means.sandbox.offer)}
+    values = {"goal": order.goal, "project": project, **order.team.facts, **order.inputs}
+    return Scope(world, order.team.roles, values, Workspace(), corrections=terms.corrections, attended=terms.attended)
+
+
+async def take_steps(order: Order, scope: Scope) -> Workspace:
+    """Returns the files that the team began with."""
+    before = Workspace({path: await scope.world.blobs.get(file.digest) for path, file in order.terms.files.items()})
+    scope.workspace.restore(before)
+    await run_in_order(order.team.steps, scope)
+    return before
 
 
 async def _work(order: Order, scope: Scope) -> tuple[StopReason, str, Verdict]:
@@ -62,13 +78,11 @@ async def _work(order: Order, scope: Scope) -> tuple[StopReason, str, Verdict]:
     out_of_time = EndRun(StopReason.TIME_LIMIT, f"The run passed its limit of {world.limits.duration_s:g} seconds.")
     timer = asyncio.get_running_loop().call_later(world.limits.duration_s, world.halt.interrupt, out_of_time)
     try:
-        await run_in_order(order.team.steps, scope)
-        if order.accept is None:
-            return StopReason.COMPLETED, "", Verdict.UNCHECKED
-        checked = await accept(world, order.accept, scope.workspace)
-        if checked.passed:
-            return StopReason.COMPLETED, "", Verdict.VERIFIED
-        return StopReason.ACCEPTANCE_FAILED, f"The acceptance check failed: {clip(checked.output, 600)}", Verdict.FAILED
+        before = await take_steps(order, scope)
+        planned = history.planned_files(world.recorder.entries())
+        delivery = Delivery(scope.workspace, planned, before if order.terms.keep_old_tests else {})
+        judgement = await judge(world, delivery, order.acceptance)
+        return judgement.reason, judgement.detail, judgement.verdict
     except EndRun as ending:
         return ending.reason, ending.detail, Verdict.UNCHECKED
     except JournalLost:

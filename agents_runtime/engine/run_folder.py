@@ -90,6 +90,9 @@ class RunFolder:
     async def put(self, digest: str, content: bytes) -> None:
         (self._private / "blobs" / digest).write_bytes(content)
 
+    async def get(self, digest: str) -> bytes:
+        return (self._private / "blobs" / Path(digest).name).read_bytes()
+
     def deliver(self, files: Mapping[str, FileRef]) -> list[Path]:
         """Writes the final files. Anything of the user's that is in the way is moved aside; returns where to."""
         moved = []

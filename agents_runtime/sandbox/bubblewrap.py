@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 
 from agents_runtime.core.errors import Unavailable
-from agents_runtime.core.sandbox import Command, CommandResult
+from agents_runtime.core.sandbox import Command, CommandResult, Offer
 from agents_runtime.sandbox import jail, toolchain
 from agents_runtime.workspace.folder import File
 
@@ -15,6 +15,10 @@ from agents_runtime.workspace.folder import File
 class Bubblewrap:
     def __init__(self, *, slots: int | None = None) -> None:
         self._slots = ThreadPoolExecutor(slots or 2 * (os.cpu_count() or 1), thread_name_prefix="sandbox")
+
+    @property
+    def offer(self) -> Offer:
+        return Offer()
 
     async def run(self, command: Command, files: Mapping[str, bytes]) -> CommandResult:
         cancelled = threading.Event()

@@ -1,6 +1,6 @@
 """The first program inside a sandbox, run by the toolchain's Python: it confines itself, then becomes the command.
 
-Arguments: CONTROL_FD USER MEMORY_BYTES PROCESSES DISK_BYTES COMMAND...
+Arguments: CONTROL_FD USER MEMORY_BYTES PROCESSES DISK_BYTES OPEN_FILES COMMAND...
 """
 
 import os
@@ -9,9 +9,10 @@ import signal
 import socket
 import sys
 
-OPEN_FILES = 256
+HIGHEST_DESCRIPTOR = 65_536
 ENVIRONMENT = {
-    "PATH": "/usr/bin",
+    "PATH": "/usr/bin:/opt/kit/bin",
+    "PYTHONPATH": "/opt/packages/python",
     "HOME": "/tmp",
     "LANG": "C.UTF-8",
     "PYTHONUTF8": "1",
@@ -22,8 +23,8 @@ ENVIRONMENT = {
 
 
 def main() -> None:
-    control_fd, user, memory_bytes, processes, disk_bytes = map(int, sys.argv[1:6])
-    command = sys.argv[6:]
+    control_fd, user, memory_bytes, processes, disk_bytes, open_files = map(int, sys.argv[1:7])
+    command = sys.argv[7:]
 
     # With these the host fills the workspace, watches memory and disk, and reads the files after the last exit.
     with socket.socket(fileno=control_fd) as control:
@@ -31,7 +32,7 @@ def main() -> None:
         socket.send_fds(control, [b"?"], folders)
         if control.recv(1) != b"!":
             sys.exit(1)
-    os.closerange(3, OPEN_FILES * 256)
+    os.closerange(3, HIGHEST_DESCRIPTOR)
 
     if os.getuid() != user:
         os.setgroups([])
@@ -41,7 +42,7 @@ def main() -> None:
         (resource.RLIMIT_DATA, memory_bytes),  # not RLIMIT_AS: Node reserves gigabytes that it never touches
         (resource.RLIMIT_NPROC, processes),
         (resource.RLIMIT_FSIZE, disk_bytes),
-        (resource.RLIMIT_NOFILE, OPEN_FILES),
+        (resource.RLIMIT_NOFILE, open_files),
         (resource.RLIMIT_CORE, 0),
     ):
         resource.setrlimit(kind, (most, most))

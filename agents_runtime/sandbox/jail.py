@@ -59,7 +59,7 @@ class _Jail:
             self._mapped, mapped = self._channel(theirs)
             seccomp = _in_memory(toolchain.seccomp_filter, theirs)
             limits = self._limits
-            entry = [control, USER, limits.memory_bytes, limits.processes, limits.disk_bytes]
+            entry = [control, USER, limits.memory_bytes, limits.processes, limits.disk_bytes, limits.open_files]
             argv = [
                 *(toolchain.bwrap, "--unshare-all", "--unshare-user", "--die-with-parent", "--new-session"),
                 *("--hostname", "sandbox", "--seccomp", seccomp, "--info-fd", info),

@@ -23,6 +23,7 @@ TOOLS = programs.Bundle(
 )
 # conda-forge's programs bring every library but the C library, so these are all that a sandbox sees of the host.
 _C_LIBRARY = ("libc.so.6", "libm.so.6", "libdl.so.2", "libpthread.so.0", "librt.so.1", "libutil.so.1", "libresolv.so.2")
+_KIT = Path(__file__).with_name("kit")
 _LOADERS = ("/lib64/ld-linux-x86-64.so.2", "/lib/ld-linux-aarch64.so.1")
 
 
@@ -39,7 +40,7 @@ def load() -> Toolchain:
     if sys.platform != "linux":
         raise Unavailable("The sandbox needs Linux. On macOS or Windows, use a Linux virtual machine or WSL 2.")
     tools = programs.install(TOOLS)
-    mounts = ["--ro-bind", str(tools), "/usr", "--symlink", "usr/bin", "/bin"]
+    mounts = ["--ro-bind", str(tools), "/usr", "--symlink", "usr/bin", "/bin", "--ro-bind", str(_KIT), "/opt/kit"]
     for library in _host_c_library():
         inside = Path(str(library).removeprefix("/usr"))
         mounts += ["--dir", str(inside.parent), "--ro-bind-try", str(library), str(inside)]

@@ -43,7 +43,9 @@ async def ask(scope: Scope, topic: str, question: Question[T]) -> tuple[T, str]:
     wanted = min(question.max_output_tokens or 4 * USEFUL_OUTPUT_TOKENS, model.spec.max_output_tokens)
     fault = ""
     for number in range(1, TRIES + 1):
-        prompts = [_prompt(role.instructions, turns, question.schema, fault) for turns in question.wordings]
+        prompts = [
+            _prompt(role.instructions, turns, question.schema, scope.correction, fault) for turns in question.wordings
+        ]
         prompt = next((each for each in prompts if room_for_reply(model, each) >= wanted), prompts[-1])
         key = f"{scope.key}:{topic}#{number}"
         reply = await scope.world.call(
@@ -61,11 +63,13 @@ async def ask(scope: Scope, topic: str, question: Question[T]) -> tuple[T, str]:
     )
 
 
-def _prompt(instructions: str, turns: Turns, schema: JsonSchema | None, fault: str) -> Prompt:
+def _prompt(instructions: str, turns: Turns, schema: JsonSchema | None, correction: str, fault: str) -> Prompt:
     # What varies comes last, so that a server can reuse its work on the rest. An unusable reply is not shown
     # again: models copy what they see.
     *earlier, last = turns
     parts = [last.text]
+    if correction:
+        parts.append(f"The buyer has corrected this step, and the correction comes before all else:\n{correction}")
     if schema is not None and fault:
         parts.append(f"Reply with only JSON that fits this schema: {json.dumps(schema, ensure_ascii=False)}")
     elif schema is not None:

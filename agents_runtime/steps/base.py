@@ -2,13 +2,14 @@
 
 import asyncio
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Annotated, Any, ClassVar
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from agents_runtime.core.errors import EndRun
-from agents_runtime.core.events import StepFinished, StepStarted
+from agents_runtime.core.events import FilesPlanned, StepFinished, StepStarted
 from agents_runtime.core.outcome import StopReason
 from agents_runtime.core.text import printable
 from agents_runtime.language.rendering import Expression, RenderError, Template, as_text
@@ -17,7 +18,7 @@ from agents_runtime.steps.gates import Check, Gate, Review
 from agents_runtime.steps.lint import Lint
 from agents_runtime.steps.rounds import pass_gates
 from agents_runtime.steps.scope import Revision, Scope
-from agents_runtime.workspace.files import Workspace, reference
+from agents_runtime.workspace.files import MAX_FILES, BadFile, Workspace, clean_path, reference
 
 MAX_TITLE_CHARS = 120
 
@@ -53,6 +54,7 @@ class Step(Section):
     id: Name
     title: Template | None = None
     when: Expression | None = None
+    plans: Expression | None = None
     check: Check | None = None
     review: Review | None = None
     repair: Steps | None = None
@@ -105,6 +107,7 @@ class Step(Section):
         lint.at("title").uses(self.title)
         lint.at("when").uses(self.when)
         provided = {self.id, *self.inspect_own(lint)}
+        lint.seeing(provided).at("plans").uses(self.plans)
         for gate in self.gates:
             gate.inspect(lint.seeing(provided).at(gate.name))
         if self.repair and not self.gates:
@@ -136,6 +139,9 @@ class Step(Section):
         scope.values[self.id] = await self.perform(scope)
         if self.gates:
             await pass_gates(scope, self.id, self.gates, before, lambda *round_: self._redo(scope, before, *round_))
+        if self.plans:
+            planned = FilesPlanned(step=scope.key, paths=_paths(self.plans.evaluate(scope.visible)))
+            await world.recorder.record(f"{scope.key}:planned", planned)
         world.count("output_characters", len(as_text(scope.values[self.id])))
         await world.recorder.record(f"{scope.key}:finished", _finished(scope, before))
         return scope.values[self.id]
@@ -162,6 +168,17 @@ async def run_in_order(steps: Sequence[Step], scope: Scope) -> Any:
     for step in steps:
         output = await step.take(scope)
     return output
+
+
+def _paths(planned: Any) -> list[str]:
+    """Leaves out a name that no file could have, since whoever is to write it will be asked for another."""
+    if not (isinstance(planned, list) and len(planned) <= MAX_FILES and all(isinstance(name, str) for name in planned)):
+        raise RenderError(f"`plans` is not a list of at most {MAX_FILES} file names")
+    paths = []
+    for name in planned:
+        with suppress(BadFile):
+            paths.append(clean_path(name))
+    return paths
 
 
 def _finished(scope: Scope, before: Workspace) -> StepFinished:

@@ -10,6 +10,7 @@ from agents_runtime.workspace.files import BadFile, clean_path
 
 _JINJA_WORDS = {"loop", "self", "true", "false", "none", "and", "or", "not", "if", "in", "True", "False", "None"}
 BUILT_IN_NAMES = frozenset({"goal", "files"})
+YIELDING_NAMES = frozenset({"project"})  # built in, unless the team gives the name to something of its own
 RESERVED_NAMES = BUILT_IN_NAMES | {"feedback", "check_output"} | _JINJA_WORDS
 
 
@@ -37,7 +38,7 @@ class Lint:
             self.fault(f"{name!r} is not one of the team's roles. {suggest(name, self.roles)}")
 
     def uses(self, template: Template | None) -> None:
-        for name in sorted(template.names - self.visible if template else ()):
+        for name in sorted(template.names - self.visible - YIELDING_NAMES if template else ()):
             if len(self.faults) < MAX_PROBLEMS:
                 self.fault(f"uses {name!r}, which no step before this one provides. {suggest(name, self.visible)}")
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from agents_runtime.core.errors import EndRun
 from agents_runtime.core.events import Notice
+from agents_runtime.core.keys import is_within, position_of
 from agents_runtime.core.outcome import StopReason
 from agents_runtime.effects.world import World
 from agents_runtime.steps.roles import Role
@@ -38,25 +39,32 @@ class Scope:
     values: dict[str, Any]
     workspace: Workspace
     key: str = ""  # unique in the journal, such as `code[2]/write@1`
-    position: str = ""  # the key without its rounds, so the same when work is done again
     title: str = ""
     revision: Revision | None = None
     drafts: dict[str, Draft] = field(default_factory=dict)  # the latest reply at each position
+    corrections: Mapping[str, str] = field(default_factory=dict)  # from the buyer, by position
+    attended: bool = False  # whether the buyer will answer questions
 
     def enter(self, step_id: str) -> "Scope":
-        slash = "/" if self.key else ""
-        return replace(self, key=f"{self.key}{slash}{step_id}", position=f"{self.position}{slash}{step_id}")
+        return replace(self, key=f"{self.key}/{step_id}" if self.key else step_id)
 
     def item(self, index: int, values: Mapping[str, Any]) -> "Scope":
-        return replace(
-            self, key=f"{self.key}[{index}]", position=f"{self.position}[{index}]", values={**self.values, **values}
-        )
+        return replace(self, key=f"{self.key}[{index}]", values={**self.values, **values})
 
     def round(self, number: int, revision: Revision | None) -> "Scope":
         return replace(self, key=f"{self.key}@{number}", revision=revision)
 
     def branch(self) -> "Scope":
         return replace(self, values=dict(self.values), workspace=self.workspace.snapshot())
+
+    @property
+    def position(self) -> str:
+        return position_of(self.key)
+
+    @property
+    def correction(self) -> str:
+        """What the buyer has said about this step and those that hold it."""
+        return "\n".join(text for position, text in self.corrections.items() if is_within(self.position, position))
 
     @property
     def visible(self) -> dict[str, Any]:

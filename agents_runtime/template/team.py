@@ -1,16 +1,17 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field, PrivateAttr
 
 from agents_runtime.core.text import well_formed
 from agents_runtime.language import document
 from agents_runtime.language.sections import Section, read_section
-from agents_runtime.steps.base import Step, Steps, inspect_in_order
+from agents_runtime.steps.base import Name, Step, Steps, inspect_in_order
 from agents_runtime.steps.lint import Lint
 from agents_runtime.steps.roles import Label, Role, display_name
+from agents_runtime.template.inputs import Input
 
 FORMAT = 1
 
@@ -33,6 +34,8 @@ class Team(Section):
     title: Label | None = None
     summary: str = Field("", max_length=500)
     roles: dict[Label, Role] = Field(min_length=1, max_length=50)
+    inputs: dict[Name, Input] = Field({}, max_length=20)
+    facts: dict[Name, Any] = Field({}, max_length=50)
     steps: Steps
 
     _text: str = PrivateAttr()
@@ -64,6 +67,10 @@ def parse_team(text: str, *, source: str = "template") -> Team:
     parsed = document.parse(text, source=source)
     team = read_section(Team, parsed)
     lint = Lint(team.roles)
+    for section, names in (("inputs", team.inputs), ("facts", team.facts)):
+        for name in names:
+            lint.at(section, name).names(name)
+            lint = lint.seeing({name})
     inspect_in_order(team.steps, lint.at("steps"))
     if lint.faults:
         raise document.InvalidDocument(source, [parsed.problem(*fault) for fault in lint.faults])

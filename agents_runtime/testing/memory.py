@@ -18,3 +18,6 @@ class MemoryJournal:
 
     async def put(self, digest: str, content: bytes) -> None:
         self.blobs[digest] = content
+
+    async def get(self, digest: str) -> bytes:
+        return self.blobs[digest]

@@ -1,20 +1,23 @@
-"""The buyer's own check, run on the final files in a fresh sandbox. The team never sees it."""
+"""The buyer's own checks. The team never sees them."""
 
-import hashlib
-from collections.abc import Mapping
+from pydantic import Field
 
-from agents_runtime.core.events import Checked
-from agents_runtime.core.sandbox import Command, SandboxLimits
-from agents_runtime.core.text import well_formed
-from agents_runtime.effects.world import World
-
-TIMEOUT_S = 120
-STEP = ":acceptance"  # no step's id can be this
+from agents_runtime.language.sections import Section
 
 
-async def accept(world: World, script: str, files: Mapping[str, bytes]) -> Checked:
-    script = well_formed(script)
-    key = f"{STEP}:{hashlib.sha256(script.encode()).hexdigest()[:16]}"
-    command = Command(("bash", "-c", script), limits=SandboxLimits(timeout_s=TIMEOUT_S))
-    about = Checked(step=STEP, title="Acceptance check", round=1, command=script, passed=False, output="")
-    return await world.execute(key, command, files, about)
+class Row(Section):
+    """Run this, expect that."""
+
+    run: str = Field(min_length=1, max_length=2_000)
+    expect: str = Field(min_length=1, max_length=10_000)
+    stdin: str = Field("", max_length=10_000)
+    exact: bool = False  # otherwise the output need only hold it, as whole words
+
+
+class Acceptance(Section):
+    commands: tuple[str, ...] = Field((), max_length=20)  # each must exit 0
+    rows: tuple[Row, ...] = Field((), max_length=50)
+    tests: dict[str, str] = Field({}, max_length=20)  # file name -> text
+
+    def __bool__(self) -> bool:
+        return bool(self.commands or self.rows or self.tests)

@@ -5,6 +5,7 @@ import io
 import os
 import tempfile
 import zipfile
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from django.core.files.storage import FileSystemStorage, default_storage
 from django.http import HttpResponse
 
 from agents_runtime.core.events import FileRef
+from agents_runtime.workspace.files import reference
 from marketplace.runs import queries
 from marketplace.runs.models import Run
 
@@ -38,10 +40,19 @@ class StoredBlobs:
     async def put(self, digest: str, content: bytes) -> None:
         await asyncio.to_thread(_save, digest, content)
 
+    async def get(self, digest: str) -> bytes:
+        return await asyncio.to_thread(_read, digest)
+
 
 def read(file: FileRef) -> bytes:
-    with default_storage.open(_name(file.digest)) as stored:
-        return bytes(stored.read())
+    return _read(file.digest)
+
+
+def keep(files: Mapping[str, bytes]) -> dict[str, FileRef]:
+    references = {path: reference(content) for path, content in files.items()}
+    for path, file in references.items():
+        _save(file.digest, files[path])
+    return references
 
 
 def download(run: Run) -> HttpResponse:
@@ -55,6 +66,11 @@ def download(run: Run) -> HttpResponse:
             zip_file.writestr(member, content, zipfile.ZIP_DEFLATED)
     disposition = f'attachment; filename="{run.version.listing.name}-{run.pk.hex[:8]}.zip"'
     return HttpResponse(packed.getvalue(), content_type="application/zip", headers={"Content-Disposition": disposition})
+
+
+def _read(digest: str) -> bytes:
+    with default_storage.open(_name(digest)) as stored:
+        return bytes(stored.read())
 
 
 def _save(digest: str, content: bytes) -> None:

@@ -18,6 +18,10 @@ class Run(models.Model):
     wallet = models.ForeignKey(Wallet, on_delete=models.PROTECT, related_name="runs")
     version = models.ForeignKey(Version, on_delete=models.PROTECT, related_name="runs")
     continues = models.ForeignKey("self", on_delete=models.PROTECT, null=True, related_name="continuations")
+    # A change to that run's files; or, with `forked_at`, a fork from that step of it.
+    parent = models.ForeignKey("self", on_delete=models.PROTECT, null=True, related_name="children")
+    forked_at = models.TextField(blank=True)
+    share_token = models.CharField(max_length=64, blank=True)  # empty unless the owner shares a replay
     idempotency_key = models.CharField(max_length=255, blank=True)
     goal = models.TextField()
     created_at = models.DateTimeField(db_default=Now())
@@ -31,6 +35,7 @@ class Run(models.Model):
     detail = models.TextField(blank=True)
     verdict = models.CharField(max_length=20, default=Verdict.UNCHECKED.value)
     stop_requested = models.BooleanField(default=False)
+    waiting_until = models.DateTimeField(null=True)  # when the team stops waiting for its buyer's answer
     ended_at = models.DateTimeField(null=True)
     last_seq = models.IntegerField(default=0)
 
@@ -60,6 +65,7 @@ class Run(models.Model):
             models.UniqueConstraint(
                 fields=["owner", "idempotency_key"], condition=~Q(idempotency_key=""), name="one_run_per_key"
             ),
+            models.UniqueConstraint(fields=["share_token"], condition=~Q(share_token=""), name="one_run_per_share"),
         ]
 
     def __str__(self) -> str:

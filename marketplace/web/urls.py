@@ -1,6 +1,6 @@
 from django.urls import path
 
-from marketplace.web.views import runs, teams, wallet
+from marketplace.web.views import orders, previews, runs, teams, wallet
 
 urlpatterns = [
     path("", teams.home, name="home"),
@@ -16,5 +16,7 @@ urlpatterns = [
     path("runs/<uuid:run_id>/files/<path:path>", runs.browse, name="file"),
     path("runs/<uuid:run_id>/download", runs.download, name="download"),
     path("runs/<uuid:run_id>/receipt", runs.receipt, name="receipt"),
+    *orders.routes,
+    *previews.routes,
     path("wallet", wallet.wallet, name="wallet"),
 ]

@@ -111,8 +111,8 @@ def test_no_route_of_a_run_answers_anyone_but_its_owner(buyer, person, client, r
     (lease, run), stranger = leases.claim(runs.launch(buyer).pk), person()
     runs.write_file(lease, "main.py", b"pass")
     url = route.replace("<uuid:run_id>", str(run.pk)).replace("<path:path>", "main.py")
-    method = "post" if route.endswith(("stop", "continue")) else "get"
     door = "api" if route.startswith("/api") else "browser"
+    method = "post" if getattr(buyer, door).get(url).status_code == 405 else "get"
     assert getattr(getattr(stranger, door), method)(url).status_code == 404
     assert getattr(client, method)(url).status_code == (401 if door == "api" else 302)
     assert not Run.objects.get().stop_requested

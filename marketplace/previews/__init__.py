@@ -1,0 +1,1 @@
+"""Lets a buyer use a delivery without downloading it."""
