@@ -34,6 +34,7 @@ class CommandResult:
     stdout: bytes
     stderr: bytes
     exceeded: Exceeded | None = None
+    screenshot: bytes | None = field(default=None, repr=False)  # a PNG, if `browse` took one
 
     @property
     def passed(self) -> bool:

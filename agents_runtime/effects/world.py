@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from agents_runtime.core.errors import EndRun, Unavailable
-from agents_runtime.core.events import Checked, FileWritten
+from agents_runtime.core.events import Checked, FileRef, FileWritten
 from agents_runtime.core.journal import Blobs
 from agents_runtime.core.model import Models
 from agents_runtime.core.outcome import StopReason
@@ -49,7 +49,8 @@ class World:
         if (recorded := self.recorder.find(key)) and isinstance(recorded.event, Checked):
             return recorded.event
         result = await self.run(command, files)
-        checked = about.model_copy(update={"passed": result.passed, "output": clip(result.report(), KEPT_OUTPUT_CHARS)})
+        output, screenshot = clip(result.report(), KEPT_OUTPUT_CHARS), await self.keep_screenshot(result)
+        checked = about.model_copy(update={"passed": result.passed, "output": output, "screenshot": screenshot})
         await self.recorder.record(key, checked)
         return checked
 
@@ -62,6 +63,14 @@ class World:
                 return await self.sandbox.run(command, files)
         except Unavailable as error:
             raise EndRun(StopReason.SANDBOX_UNAVAILABLE, str(error)) from error
+
+    async def keep_screenshot(self, result: CommandResult) -> FileRef | None:
+        """Stores the command's screenshot, if it has one, and returns the value for `Checked.screenshot`."""
+        if result.screenshot is None:
+            return None
+        file = reference(result.screenshot)
+        await self.blobs.put(file.digest, result.screenshot)
+        return file
 
     async def keep_file(self, *, key: str, step: str, path: str, content: bytes) -> None:
         if not self.recorder.find(key):

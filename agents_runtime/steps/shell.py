@@ -15,6 +15,7 @@ class Shell(Section):
     run: CommandTemplate
     stdin: Template | None = None
     timeout_s: float = Field(30, gt=0, le=600)
+    browser: bool = False
 
     def inspect_command(self, lint: Lint) -> None:
         lint.at("run").uses(self.run)
@@ -23,6 +24,6 @@ class Shell(Section):
     async def execute(self, scope: Scope, topic: str, round_number: int) -> Checked:
         argv, wording = self.run.render_command(scope.visible)
         stdin = f"{self.stdin.render(scope.visible)}\n" if self.stdin else ""
-        command = Command(argv, stdin.encode(), SandboxLimits(timeout_s=self.timeout_s))
+        command = Command(argv, stdin.encode(), SandboxLimits(timeout_s=self.timeout_s), self.browser)
         about = Checked(step=scope.key, title=scope.title, round=round_number, command=wording, passed=False, output="")
         return await scope.world.execute(f"{scope.key}:{topic}", command, scope.workspace, about)
