@@ -11,7 +11,7 @@ follow(
   (event) => {
     for (const panel of panels) panel.apply(event);
     // The server words the outcome and knows the wallet, so htmx fetches those parts again.
-    if (event.type === "run.ended") byId("outcome").dispatchEvent(new Event("ended"));
+    if (["run.ended", "question.asked", "question.answered"].includes(event.type)) byId("outcome").dispatchEvent(new Event("ended"));
   },
   (isUp) => {
     byId("link-down").hidden = isUp;
