@@ -50,6 +50,24 @@ def _add_commands(add: AddCommand) -> None:
     run.add_argument("--json", action="store_true", help="print the result as one JSON object")
     run.add_argument("--resume", action="store_true", help="go on from the journal in DIR, paying only for new steps")
     run.add_argument("--accept", metavar="CMD", help="a shell command, hidden from the team, that must exit 0")
+    run.add_argument("--checks", metavar="FILE", type=Path, help="hidden rows, commands and tests, as YAML or JSON")
+    run.add_argument("--input", metavar="NAME=VALUE", action="append", default=[], help="a choice that the team offers")
+    run.add_argument(
+        "--from", dest="start", metavar="PATH", type=Path, help="start from a folder, a zip or an earlier run's DIR"
+    )
+    run.add_argument(
+        "--drop-old-checks", action="store_true", help="the change is meant to alter what old tests and checks expect"
+    )
+    run.add_argument("--ask", action="store_true", help="let the team ask you questions; the run then ends as waiting")
+    going_on = run.add_mutually_exclusive_group()
+    going_on.add_argument("--answer", metavar="TEXT", help="with --resume: your answer to the team's question")
+    going_on.add_argument("--no-answer", action="store_true", help="with --resume: let the team decide")
+    going_on.add_argument("--fork", metavar="STEP", help="do the run in DIR again from this step; see `steps`")
+    run.add_argument("--correction", metavar="TEXT", help="with --fork: what that step should do differently")
+
+    steps = add("steps", f"{__name__}.steps:list_steps", "List the steps that a run can be forked from.")
+    steps.add_argument("dir", metavar="DIR", type=Path, help="the run's --out")
+    steps.add_argument("--json", action="store_true")
 
     validate = add("validate", f"{__name__}.teams:validate", "Check a team file.")
     validate.add_argument("file", metavar="FILE", type=Path)

@@ -24,9 +24,16 @@ def show(event: events.Event) -> None:
             say(f"  wrote {event.path}")
         case events.Reviewed():
             say(f"  {event.reviewer} {event.verdict} it: {' '.join(event.reasons)}")
-        case events.Checked(passed=True):
-            say("  check passed")
+        case events.CallReused():
+            say(f"{event.role}: {event.title} (already paid for)")
+        case events.FilesPlanned():
+            say(f"  planned {', '.join(event.paths) or 'no files'}")
         case events.Checked():
-            say("  check failed:\n    " + clip(event.output, 600).replace("\n", "\n    "))
+            is_platforms = event.step in (events.VERDICT_STEP, events.ACCEPTANCE_STEP)
+            name = f"Verdict: {event.title}:" if is_platforms else "  check"
+            evidence = clip(event.output, 600).replace("\n", "\n    ")
+            say(f"{name} passed" if event.passed else f"{name} failed:\n    {evidence}")
+        case events.Asked():
+            say(f"{event.role} asks: {event.text}")
         case events.Notice():
             say(f"  {event.text}")

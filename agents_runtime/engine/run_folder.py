@@ -25,6 +25,10 @@ class RunFolder:
         self._journal = self._private / "journal.jsonl"
         self._on_event = on_event
 
+    @property
+    def has_journal(self) -> bool:
+        return self._journal.is_file()
+
     @contextmanager
     def locked(self) -> Iterator[None]:
         try:
@@ -53,17 +57,15 @@ class RunFolder:
             remedy = "Delete it and the lines after it to resume from there, or choose another folder."
             raise BadInput(f"{self._journal}:{number}: this line is damaged. {remedy}") from error
 
-    def start_linked(self, entries: Iterable[Entry]) -> None:
-        """Keeps the ended run's journal under a number, and starts a new one in its place."""
-        names = (self._private / f"journal.{number}.jsonl" for number in itertools.count(1))
-        next(name for name in names if not name.exists()).write_bytes(self._journal.read_bytes())
-        self._replace(entries)
+    def start(self, entries: Iterable[Entry]) -> None:
+        """Begins a journal. That of an earlier run is kept under a number."""
+        if self.entries():
+            names = (self._private / f"journal.{number}.jsonl" for number in itertools.count(1))
+            next(name for name in names if not name.exists()).write_bytes(self._journal.read_bytes())
+        self.rewrite(entries)
 
-    def amend_opening(self, opening: Entry) -> None:
-        """Records the cap and the acceptance check that a crashed run goes on with."""
-        self._replace([opening, *self.entries()[1:]])
-
-    def _replace(self, entries: Iterable[Entry]) -> None:
+    def rewrite(self, entries: Iterable[Entry]) -> None:
+        """Records what an open run goes on with: its cap, its checks, an answer."""
         with self._journal.with_suffix(".partial").open("wb") as fresh:
             fresh.writelines(map(_line, entries))
             fresh.flush()
@@ -93,17 +95,30 @@ class RunFolder:
     async def get(self, digest: str) -> bytes:
         return (self._private / "blobs" / Path(digest).name).read_bytes()
 
+    def keep(self, files: Mapping[str, bytes]) -> None:
+        for content in files.values():
+            (self._private / "blobs" / reference(content).digest).write_bytes(content)
+
+    def contents(self, files: Mapping[str, FileRef]) -> dict[str, bytes]:
+        try:
+            blobs = self._private / "blobs"
+            return {clean_path(path): (blobs / Path(file.digest).name).read_bytes() for path, file in files.items()}
+        except (BadFile, OSError) as error:
+            raise BadInput(f"{self._private} is damaged: {error}") from error
+
+    def withdraw(self, earlier: Mapping[str, FileRef], *, keeping: Mapping[str, FileRef]) -> None:
+        """Removes the files that only an earlier delivery had, unless the user has changed them."""
+        with Folder.open(self._path) as folder:
+            for path in self.contents({path: file for path, file in earlier.items() if path not in keeping}):
+                if (self._path / path).is_file() and not self._obstacle(self._path / path):
+                    folder.remove(path)
+
     def deliver(self, files: Mapping[str, FileRef]) -> list[Path]:
         """Writes the final files. Anything of the user's that is in the way is moved aside; returns where to."""
         moved = []
         with Folder.open(self._path) as folder:
-            for path, file in files.items():
-                try:
-                    blob = self._private / "blobs" / Path(file.digest).name
-                    content, target = blob.read_bytes(), self._path / clean_path(path)
-                except (BadFile, OSError) as error:
-                    raise BadInput(f"{self._private} is damaged: {error}") from error
-                if obstacle := self._obstacle(target):
+            for path, content in self.contents(files).items():
+                if obstacle := self._obstacle(self._path / path):
                     moved.append(self._move_aside(obstacle))
                 folder.write(path, File(content, executable=content.startswith(b"#!")))
         return moved

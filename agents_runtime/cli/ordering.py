@@ -1,0 +1,116 @@
+"""Turns the arguments of `run` into an order: a new one, or the one that a journal began with."""
+
+from argparse import Namespace
+from dataclasses import replace
+from pathlib import Path
+
+from agents_runtime import teams
+from agents_runtime.cli import progress
+from agents_runtime.core.errors import BadInput
+from agents_runtime.core.journal import Entry
+from agents_runtime.core.money import parse_usd
+from agents_runtime.engine import changes
+from agents_runtime.engine.checks import load_checks
+from agents_runtime.engine.order import Order, clean_goal
+from agents_runtime.engine.run_folder import RunFolder
+from agents_runtime.engine.terms import Terms
+from agents_runtime.language.sections import suggest
+from agents_runtime.template import Team, load_team, parse_team
+from agents_runtime.template.inputs import chosen
+from agents_runtime.verify.acceptance import Acceptance
+from agents_runtime.workspace.archive import MAX_ZIP_BYTES, read_zip
+from agents_runtime.workspace.files import Workspace
+from agents_runtime.workspace.project import Project, read_folder
+
+
+def new_order(arguments: Namespace) -> tuple[Order, Project]:
+    _require_agreement(arguments)
+    try:
+        cap_micros = parse_usd(arguments.cap)
+    except BadInput as error:
+        raise BadInput(f"--cap: {error}") from error
+    team = _team(arguments.team)
+    terms = Terms(
+        inputs=_inputs(arguments.input, team),
+        checks=load_checks(arguments.checks) if arguments.checks else Acceptance(),
+        attended=arguments.ask,
+        keep_old_tests=not arguments.drop_old_checks,
+    )
+    order = Order(team, clean_goal(arguments.goal), cap_micros, arguments.accept, terms)
+    if arguments.start is None:
+        return order, Project(Workspace())
+    project = _project(arguments.start, arguments.out)
+    if arguments.checks and arguments.checks.is_file():
+        project = project.without([arguments.checks.read_bytes()])
+    if earlier := RunFolder(arguments.start, progress.show).entries():
+        order = replace(order, terms=changes.following(Order.from_opening(earlier[0], team), terms))
+    return changes.starting_from(order, project)
+
+
+def as_begun(order: Order, opening: Entry, arguments: Namespace) -> Order:
+    """Only the cap, the checks and --ask can change: the finished steps were done on the other terms."""
+    out = arguments.out
+    if not arguments.resume and arguments.fork is None:
+        raise BadInput(f"{out} already holds a run. Add --resume to go on with it, or choose another folder.")
+    team = parse_team(opening.private["template"], source=f"the journal in {out}")
+    begun = Order.from_opening(opening, team)
+    # A built-in team may have been upgraded since; the run then goes on with the version in its journal.
+    is_same_team = team.name == order.team.name if arguments.team in teams.names() else team.text == order.team.text
+    if not is_same_team or begun.goal != order.goal:
+        raise BadInput(f"The run in {out} began with another team or goal. Repeat those, or choose another folder.")
+    for name, value in order.terms.inputs.items():
+        if begun.inputs.get(name) != value:
+            raise BadInput(f"The run in {out} began without {name}={value}. Leave it out, or choose another folder.")
+    if arguments.drop_old_checks and begun.terms.keep_old_tests:
+        raise BadInput(f"The run in {out} began without --drop-old-checks. Leave it out, or choose another folder.")
+    if arguments.start and order.terms.files != begun.terms.files:
+        progress.say(f"The run goes on with the files that it began with, not those now in {arguments.start}.")
+    checks = order.terms.checks if arguments.checks else begun.terms.checks
+    terms = begun.terms.model_copy(update={"checks": checks, "attended": begun.terms.attended or arguments.ask})
+    return replace(begun, cap_micros=order.cap_micros, accept=order.accept or begun.accept, terms=terms)
+
+
+def answers(arguments: Namespace) -> bool:
+    return arguments.answer is not None or arguments.no_answer
+
+
+def _require_agreement(arguments: Namespace) -> None:
+    if arguments.accept is not None and not arguments.accept.strip():
+        raise BadInput("--accept is empty, so it would pass anything. Give a command.")
+    if (arguments.fork is None) != (arguments.correction is None):
+        raise BadInput(f"--fork and --correction go together. `agentstore steps {arguments.out}` lists the steps.")
+    if answers(arguments) and not arguments.resume:
+        raise BadInput("An answer is for a run that is waiting. Add --resume.")
+    if arguments.drop_old_checks and arguments.start is None:
+        raise BadInput("--drop-old-checks is for a run that starts from existing files. Add --from.")
+
+
+def _team(name: str) -> Team:
+    if name in teams.names():
+        return teams.built_in(name)
+    if not Path(name).exists():
+        raise BadInput(f"{name!r} is neither a file nor a built-in team. {suggest(name, teams.names())}")
+    return load_team(Path(name))
+
+
+def _inputs(pairs: list[str], team: Team) -> dict[str, str]:
+    given: dict[str, str] = {}
+    for name, equals, value in (pair.partition("=") for pair in pairs):
+        if not equals:
+            raise BadInput(f"--input {name[:80]!r} is not of the form NAME=VALUE.")
+        if given.setdefault(name, value) != value:
+            raise BadInput(f"--input gives {name[:80]!r} two values. Keep one.")
+    chosen(team.inputs, given)
+    return given
+
+
+def _project(path: Path, out: Path) -> Project:
+    if path.is_dir():
+        return read_folder(path, except_for=out)
+    if not path.is_file():
+        raise BadInput(f"--from: {path} is neither a folder nor a zip file.")
+    try:
+        with path.open("rb") as file:
+            return read_zip(file.read(MAX_ZIP_BYTES + 1))
+    except OSError as error:
+        raise BadInput(f"{path} cannot be read: {error.strerror}.") from error

@@ -1,0 +1,61 @@
+"""The buyer's acceptance checks, as they arrive: in a file, in a request, or from an earlier run."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from agents_runtime.core.errors import BadInput
+from agents_runtime.core.text import well_formed
+from agents_runtime.language import document
+from agents_runtime.language.sections import read_section
+from agents_runtime.verify.acceptance import Acceptance
+
+
+def load_checks(path: Path) -> Acceptance:
+    """YAML or JSON. Raises BadInput, with the line of each fault."""
+    checks = _read(document.parse(document.read_text(path), source=str(path)))
+    if not checks:
+        raise BadInput(f"{path} holds no checks, so it would pass anything. Add rows, commands or tests.")
+    return checks
+
+
+def checks_from(value: Any) -> Acceptance:
+    """The same from JSON that is already parsed, which has no lines. Raises BadInput."""
+    text = json.dumps(value, ensure_ascii=False)
+    if len(well_formed(text).encode()) > document.MAX_BYTES:
+        raise BadInput(f"The checks come to more than {document.MAX_BYTES // 1024} KiB. Give fewer or shorter ones.")
+    try:
+        return _read(document.Document("checks", text, value))
+    except document.InvalidDocument as invalid:
+        said = (f"{each.field.replace('the file', 'checks')}: {each.message}" for each in invalid.problems)
+        raise BadInput(well_formed(" ".join(said))) from invalid
+
+
+def combined(old: Acceptance, new: Acceptance) -> Acceptance:
+    """A new test file replaces an old one of the same name."""
+    rows = [row.model_dump() for row in dict.fromkeys((*old.rows, *new.rows))]
+    commands = list(dict.fromkeys((*old.commands, *new.commands)))
+    try:
+        return checks_from({"commands": commands, "rows": rows, "tests": old.tests | new.tests})
+    except BadInput as error:
+        raise BadInput(f"With the earlier run's checks there are too many. {error}") from error
+
+
+def _read(parsed: document.Document) -> Acceptance:
+    checks = read_section(Acceptance, parsed)
+    required: dict[document.Location, str] = {
+        **{("commands", at): command for at, command in enumerate(checks.commands)},
+        **{("rows", at, "run"): row.run for at, row in enumerate(checks.rows)},
+        **{("rows", at, "expect"): row.expect for at, row in enumerate(checks.rows)},
+        **{("tests", name): text for name, text in checks.tests.items()},
+    }
+    texts = required | {("rows", at, "stdin"): row.stdin for at, row in enumerate(checks.rows)}
+    blank = [at for at, text in required.items() if not text.strip()]
+    garbled = [at for at, text in texts.items() if "\x00" in text or text != well_formed(text)]
+    problems = [
+        *(parsed.problem(at, "is blank, so it would check nothing.") for at in blank),
+        *(parsed.problem(at, "holds a NUL or bytes that are not UTF-8 text. Remove them.") for at in garbled),
+    ]
+    if problems:
+        raise document.InvalidDocument(parsed.source, problems)
+    return checks

@@ -1,0 +1,97 @@
+"""Reads a stranger's zip into memory. Nothing of it touches a disk, and no size that it states is believed."""
+
+import io
+import re
+import stat
+import struct
+import unicodedata
+import zipfile
+import zlib
+from contextlib import suppress
+
+from agents_runtime.core.errors import BadInput
+from agents_runtime.core.sandbox import MIB
+from agents_runtime.core.text import printable
+from agents_runtime.workspace.files import BadFile, Workspace
+from agents_runtime.workspace.project import DESKTOP_LITTER, MAX_ENTRIES, Project, admit, room_left, unwanted_part
+
+MAX_ZIP_BYTES = 20 * MIB
+
+_ENCRYPTED, _NAME_IS_UTF8 = 0x1, 0x800
+# zipfile unpacks only these a bounded piece at a time.
+_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+_DAMAGE = (zipfile.BadZipFile, zlib.error, struct.error, EOFError, ValueError, OverflowError, NotImplementedError)
+
+
+def read_zip(data: bytes) -> Project:
+    """Raises BadInput, with the cause."""
+    try:
+        if len(data) > MAX_ZIP_BYTES:
+            raise BadFile(f"It is larger than {MAX_ZIP_BYTES // MIB} MiB. Leave out what the team does not need.")
+        try:
+            archive = zipfile.ZipFile(io.BytesIO(data))
+        except _DAMAGE as error:
+            cause = "It is damaged or cut short" if data.startswith(b"PK") else "It is not a zip file"
+            raise BadFile(f"{cause}. Compress the project's folder as a .zip again.") from error
+        with archive:
+            return _unpack(archive)
+    except BadFile as error:
+        raise BadInput(printable(f"The zip cannot be used. {error}")[:600]) from error
+
+
+def _unpack(archive: zipfile.ZipFile) -> Project:
+    if len(archive.infolist()) > MAX_ENTRIES:
+        raise BadFile(f"It holds more than {MAX_ENTRIES:,} files and folders.")
+    named = [(_name(member), member) for member in archive.infolist()]
+    members = [(name, member) for name, member in named if name and not name.endswith("/")]
+    top = _top_folder([name for name, _ in members])
+    files, left_out = Workspace(), set()
+    for name, member in members:
+        path = name.removeprefix(top)
+        if part := unwanted_part(path):
+            left_out.add(part)
+        else:
+            admit(files, path, _content(archive, member, path, room_left(files) + 1))
+    project = Project(files, tuple(sorted(left_out)))
+    if not files:
+        raise BadFile(f"It holds no files. {project.note}".rstrip())
+    return project
+
+
+def _name(member: zipfile.ZipInfo) -> str:
+    name = member.orig_filename
+    if not member.flag_bits & _NAME_IS_UTF8:
+        with suppress(UnicodeError):  # macOS and Info-ZIP write UTF-8 without saying so
+            name = name.encode("cp437").decode()
+    name = unicodedata.normalize("NFC", name).replace("\\", "/")  # as Windows PowerShell writes it
+    if re.match(r"/|[A-Za-z]:", name):
+        raise BadFile(f"{name[:200]!r} is an absolute path. Compress the project from inside its folder.")
+    if ".." in name.split("/"):
+        raise BadFile(f"{name[:200]!r} leads outside the project. Compress the project from inside its folder.")
+    return name.removeprefix("./")
+
+
+def _top_folder(names: list[str]) -> str:
+    """The one folder that holds everything, with its slash, or nothing."""
+    tops = {"".join(name.partition("/")[:2]) for name in names}
+    tops = {top for top in tops if top.rstrip("/").lower() not in DESKTOP_LITTER}
+    top = tops.pop() if len(tops) == 1 else ""
+    return top if top.endswith("/") and not unwanted_part(top) else ""
+
+
+def _content(archive: zipfile.ZipFile, member: zipfile.ZipInfo, path: str, max_bytes: int) -> bytes:
+    shown = repr(path[:200])
+    kind = stat.S_IFMT(member.external_attr >> 16)
+    if kind == stat.S_IFLNK:
+        raise BadFile(f"{shown} is a link. Replace it with the file itself, or leave it out.")
+    if kind not in (0, stat.S_IFREG):
+        raise BadFile(f"{shown} is a special file, such as a device or a pipe. Leave it out.")
+    if member.flag_bits & _ENCRYPTED:
+        raise BadFile(f"{shown} is encrypted. Compress the project without a password.")
+    if member.compress_type not in _METHODS:
+        raise BadFile(f"{shown} is compressed in an unusual way. Choose Deflate, the usual method.")
+    try:
+        with archive.open(member) as file:
+            return file.read(max_bytes)
+    except _DAMAGE as error:
+        raise BadFile(f"{shown} is damaged. Compress the project again.") from error
