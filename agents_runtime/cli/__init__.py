@@ -78,4 +78,5 @@ def _add_commands(add: AddCommand) -> None:
     sandbox = add("sandbox", f"{__name__}.sandbox:sandbox", "Run a command as generated code would run.")
     sandbox.add_argument("--timeout", metavar="S", type=float, default=30, help="seconds (default: 30)")
     sandbox.add_argument("--dir", metavar="DIR", required=True, type=Path, help="the workspace")
+    sandbox.add_argument("--browser", action="store_true", help="give it Chromium, for `browse`")
     sandbox.add_argument("command", metavar="CMD", nargs="+", help="the command, after --")

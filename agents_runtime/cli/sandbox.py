@@ -6,7 +6,7 @@ from argparse import Namespace
 
 from agents_runtime.core.errors import BadInput, Unavailable
 from agents_runtime.core.sandbox import Command, SandboxLimits
-from agents_runtime.sandbox import jail, toolchain
+from agents_runtime.sandbox import equipment
 from agents_runtime.workspace.files import BadFile
 from agents_runtime.workspace.folder import Folder
 
@@ -20,13 +20,13 @@ def sandbox(arguments: Namespace) -> int:
     if not arguments.dir.is_dir():
         raise BadInput(f"--dir: {arguments.dir} is not a folder.")
     limits = SandboxLimits(timeout_s=arguments.timeout)
-    command = Command(tuple(arguments.command), limits=limits)
+    command = Command(tuple(arguments.command), limits=limits, browser=arguments.browser)
     with Folder.open(arguments.dir) as folder:
         try:
             before = folder.read_all(max_bytes=limits.disk_bytes, max_files=limits.files)
         except BadFile as error:
             raise BadInput(f"--dir: {error} Choose a smaller one.") from error
-        with jail.run(toolchain.load(), command, before, threading.Event()) as (result, workspace):
+        with equipment.run(command, before, threading.Event()) as (result, workspace):
             sys.stdout.buffer.write(result.stdout)
             sys.stderr.buffer.write(result.stderr)
             if result.exceeded:

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from agents_runtime.core.errors import Unavailable
 from agents_runtime.core.sandbox import Command, CommandResult, Offer
-from agents_runtime.sandbox import jail, toolchain
+from agents_runtime.sandbox import equipment, jail
 from agents_runtime.workspace.folder import File
 
 
@@ -18,7 +18,7 @@ class Bubblewrap:
 
     @property
     def offer(self) -> Offer:
-        return Offer()
+        return equipment.offer()
 
     async def run(self, command: Command, files: Mapping[str, bytes]) -> CommandResult:
         cancelled = threading.Event()
@@ -37,5 +37,5 @@ def require_sandbox() -> None:
 
 
 def _run(command: Command, files: Mapping[str, File], cancelled: threading.Event) -> CommandResult:
-    with jail.run(toolchain.load(), command, files, cancelled) as (result, _):
+    with equipment.run(command, files, cancelled) as (result, _):
         return result

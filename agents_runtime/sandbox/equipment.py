@@ -1,11 +1,37 @@
 """What one command's sandbox has beyond the standard tools."""
 
-from collections.abc import Mapping
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
 
-from agents_runtime.core.sandbox import Command
-from agents_runtime.sandbox import toolchain
+from agents_runtime.core.sandbox import Command, CommandResult, Offer
+from agents_runtime.sandbox import chromium, jail, toolchain
+from agents_runtime.workspace.folder import File, Folder
+
+# Folders that bubblewrap makes of its own accord are closed to the user that root becomes, hence each --dir.
+# Without a hosts file, a server could not listen on "localhost".
+_BASE = ("--dir", "/opt", "--dir", "/etc", "--ro-bind", str(Path(__file__).with_name("hosts")), "/etc/hosts")
+
+
+def offer() -> Offer:
+    return Offer(has_browser=chromium.program() is not None)
 
 
 def for_command(command: Command, files: Mapping[str, bytes]) -> toolchain.Toolchain:
     """May install something, so it blocks."""
-    return toolchain.load()
+    standard = toolchain.load()
+    return replace(standard, mounts=(*_BASE, *standard.mounts, *(chromium.mounts() if command.browser else ())))
+
+
+@contextmanager
+def run(
+    command: Command, files: Mapping[str, File], cancelled: threading.Event
+) -> Iterator[tuple[CommandResult, Folder]]:
+    """As `jail.run`, with the equipment that the command and its files ask for."""
+    tools = for_command(command, {path: file.content for path, file in files.items()})
+    if command.browser:
+        command = replace(command, limits=chromium.with_room(command.limits))
+    with jail.run(tools, command, files, cancelled) as (result, workspace):
+        yield replace(result, screenshot=chromium.screenshot(workspace) if command.browser else None), workspace

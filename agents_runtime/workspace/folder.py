@@ -45,6 +45,15 @@ class Folder:
             files[path] = File(content, executable=bool(status.st_mode & stat.S_IXUSR))
         return files
 
+    def read(self, path: str, *, max_bytes: int) -> bytes | None:
+        """None unless it is a regular file of at most that size."""
+        flags = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
+        with suppress(OSError), self._parent_of(path) as (parent, name), _opened(name, flags, parent) as descriptor:
+            status = os.fstat(descriptor)
+            if stat.S_ISREG(status.st_mode) and status.st_size <= max_bytes:
+                return os.fdopen(descriptor, "rb", closefd=False).read(status.st_size)
+        return None
+
     def write(self, path: str, file: File) -> None:
         """Replaces whatever has that name, a link included, with a new file."""
         with self._parent_of(path) as (parent, name):

@@ -1,5 +1,6 @@
 """`doctor`: checks the machine and the settings, and gives the remedy for each fault."""
 
+import asyncio
 import os
 import shutil
 import socket
@@ -10,9 +11,12 @@ from agents_runtime import programs
 from agents_runtime.core import folders
 from agents_runtime.core.errors import BadInput, Unavailable
 from agents_runtime.core.money import format_usd
+from agents_runtime.core.sandbox import Command
 from agents_runtime.local_model import choice
 from agents_runtime.providers import settings as model_settings
-from agents_runtime.sandbox.bubblewrap import require_sandbox
+from agents_runtime.sandbox import chromium
+from agents_runtime.sandbox.bubblewrap import Bubblewrap, require_sandbox
+from agents_runtime.sandbox.chromium import find_chromium
 from marketplace.stack import DEFAULT_PORT, locks, postgres, valkey
 from marketplace.stack.layout import Layout
 from marketplace.stack.up import claim_port
@@ -45,12 +49,6 @@ def doctor() -> bool:
             mark, finding, healthy = "FAULT", str(fault), False
         print(f"{mark:6}{name}: {finding}")
     return healthy
-
-
-def find_chromium() -> str | None:
-    chosen = os.environ.get("AGENTSTORE_CHROMIUM")
-    names = [chosen] if chosen else ["chromium", "chromium-browser", "google-chrome"]
-    return next(filter(None, map(shutil.which, names)), None)
 
 
 def _data_folder() -> str:
@@ -122,6 +120,11 @@ def _port() -> str:
 
 
 def _chromium() -> str:
-    if found := find_chromium():
-        return found
-    raise _Advice("none, so the browser tests skip. Run `sudo apt-get install chromium`, or set AGENTSTORE_CHROMIUM.")
+    if not chromium.program():
+        found = find_chromium()
+        lack = f"{found} cannot be mounted in a sandbox (a snap never can)" if found else "none"
+        raise _Advice(f"{lack}, so web deliveries are not opened or checked. {chromium.REMEDY}")
+    result = asyncio.run(Bubblewrap().run(Command(("browse",), browser=True), {"index.html": b"<p>Hello"}))
+    if not result.passed:
+        raise Unavailable(f"{find_chromium()} cannot open a page in the sandbox: {result.report()} {chromium.REMEDY}")
+    return f"{find_chromium()} opens a page in the sandbox"

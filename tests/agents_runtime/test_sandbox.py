@@ -68,10 +68,10 @@ async def test_no_host_files(python, tmp_path):
     secret.write_text("x")
     paths = [str(secret), __file__, f"{sys.prefix}/pyvenv.cfg"]
     result = await python(f"import os; print(*map(os.path.exists, {paths}), *sorted(os.listdir('/')))")
-    assert result.stdout.replace(b" lib64", b"") == b"False False False bin dev lib proc tmp usr workspace\n"
+    assert result.stdout.replace(b" lib64", b"") == b"False False False bin dev etc lib opt proc tmp usr workspace\n"
 
 
-@pytest.mark.parametrize("folder", ["/", "/usr", "/usr/bin", "/lib", "/dev"])
+@pytest.mark.parametrize("folder", ["/", "/usr", "/usr/bin", "/lib", "/dev", "/etc", "/opt", "/opt/kit"])
 async def test_only_scratch_space_is_writable(shell, folder):
     result = await shell(f"touch here /tmp/here && echo fine; touch {folder}/here")
     assert (result.stdout, result.passed) == (b"fine\n", False)
