@@ -60,7 +60,7 @@ def root_scope(order: Order, means: Means, recorder: Recorder, budget: Budget, h
     caller = Caller(recorder, budget, halt, means.limits, order.terms.paid_replies)
     world = World(recorder, caller, means.models, means.sandbox, means.blobs, halt, means.limits)
     terms = order.terms
-    project = {"earlier_goals": terms.earlier_goals, **asdict(means.sandbox.offer)}
+    project = terms.model_dump(include={"earlier_goals", "attended", "keep_old_tests"}) | asdict(means.sandbox.offer)
     values = {"goal": order.goal, "project": project, **order.team.facts, **order.inputs}
     return Scope(world, order.team.roles, values, Workspace(), corrections=terms.corrections, attended=terms.attended)
 

@@ -3,8 +3,7 @@
 import functools
 import json
 import math
-import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
@@ -15,11 +14,11 @@ from jinja2.runtime import LoopContext
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from pydantic_core import core_schema
 
-from agents_runtime.core.text import clip, well_formed
+from agents_runtime.core.text import well_formed
+from agents_runtime.language.bounds import RenderError, bounded, metered, require_time, timed
+from agents_runtime.language.filters import FILTERS, as_text
 
 MAX_SOURCE_CHARS = 20_000
-MAX_RENDERED_CHARS = 1_000_000
-MAX_CPU_S = 0.5
 MAX_DEPTH = 20  # compiling takes time by the cube of it
 
 # No call, arithmetic, concatenation, assignment or include: nothing that could build a large value cheaply.
@@ -29,65 +28,12 @@ _ALLOWED = (
     *(nodes.And, nodes.Or, nodes.Not, nodes.Neg, nodes.Filter, nodes.Test),
 )
 _LOOP_FIELDS = {"index", "index0", "first", "last", "length"}
-_cpu_deadline: ContextVar[float] = ContextVar("cpu_deadline", default=float("inf"))
 _insert: ContextVar[Callable[[str], str]] = ContextVar("insert", default=str)
-
-
-class RenderError(Exception):
-    pass
-
-
-def as_text(value: Any) -> str:
-    """Text as it is; anything else as JSON, except that a skipped step's output is nothing."""
-    if isinstance(value, str):
-        return value
-    return "" if value is None else json.dumps(value, ensure_ascii=False, default=_plain)
-
-
-def _plain(value: Any) -> Any:
-    return str(value) if isinstance(value, jinja2.Undefined) else list(value)
-
-
-def _require_time() -> None:
-    if time.thread_time() > _cpu_deadline.get():
-        raise RenderError(f"takes more than {MAX_CPU_S} s to fill in")
-
-
-def _bounded(pieces: Iterable[str], separator: str = "") -> str:
-    kept, size = [], 0
-    for piece in pieces:
-        size += len(piece) + len(separator)
-        if size > MAX_RENDERED_CHARS:
-            raise RenderError(f"grows past {MAX_RENDERED_CHARS:,} characters")
-        kept.append(piece)
-    return separator.join(kept)
-
-
-def _metered(items: Iterable[Any]) -> Iterator[Any]:
-    for item in items:
-        _require_time()
-        yield item
-
-
-_FILTERS: dict[str, Callable[..., Any]] = {
-    "bullets": lambda items: _bounded((f"- {as_text(item)}" for item in _metered(items)), "\n"),
-    "clip": lambda value, max_chars: clip(as_text(value), max(1, max_chars)),
-    "default": lambda value, other="": other if isinstance(value, jinja2.Undefined) or value is None else value,
-    "first": lambda items: items[0],
-    "items": lambda mapping: list(mapping.items()),
-    "join": lambda items, separator="": _bounded(map(as_text, _metered(items)), separator),
-    "last": lambda items: items[-1],
-    "length": len,
-    "lower": lambda value: as_text(value).lower(),
-    "tojson": lambda value: _bounded([json.dumps(value, ensure_ascii=False, default=_plain)]),
-    "trim": lambda value: as_text(value).strip(),
-    "upper": lambda value: as_text(value).upper(),
-}
 
 
 def _timed(function: Callable[..., Any]) -> Callable[..., Any]:
     def call(*arguments: Any) -> Any:
-        _require_time()
+        require_time()
         return function(*arguments)
 
     return call
@@ -95,7 +41,7 @@ def _timed(function: Callable[..., Any]) -> Callable[..., Any]:
 
 @jinja2.pass_context  # which also keeps Jinja from applying it to the template's own text
 def _finalize(_: object, value: Any) -> str:
-    _require_time()
+    require_time()
     return _insert.get()(str(value) if isinstance(value, jinja2.Undefined) else as_text(value))
 
 
@@ -103,7 +49,7 @@ class _Environment(ImmutableSandboxedEnvironment):
     """Looks up data only, so `plan.items` is the plan's items and never a method of Python's dict."""
 
     def getitem(self, obj: Any, argument: Any) -> Any:
-        _require_time()
+        require_time()
         if isinstance(obj, LoopContext) and argument in _LOOP_FIELDS:
             return getattr(obj, argument)
         try:
@@ -119,7 +65,7 @@ _ENVIRONMENT = _Environment(
     undefined=jinja2.StrictUndefined, finalize=_finalize, trim_blocks=True, lstrip_blocks=True, optimized=False
 )
 _ENVIRONMENT.globals = {}
-_ENVIRONMENT.filters = {name: _timed(function) for name, function in _FILTERS.items()} | {"_metered": _metered}
+_ENVIRONMENT.filters = {name: _timed(function) for name, function in FILTERS.items()} | {"_metered": metered}
 _ENVIRONMENT.tests = {name: _ENVIRONMENT.tests[name] for name in ("defined", "undefined", "none", "string")}
 
 
@@ -141,7 +87,7 @@ class Template:
     def _render(self, values: Mapping[str, Any], insert: Callable[[str], str]) -> str:
         with _rendering(insert):
             used = {name: values[name] for name in self.names if name in values}
-            return well_formed(_bounded(self._compiled.generate(used))).strip()
+            return well_formed(bounded(self._compiled.generate(used))).strip()
 
     @classmethod
     def __get_pydantic_core_schema__(cls, *_: object) -> core_schema.CoreSchema:
@@ -185,8 +131,8 @@ def _restrict(tree: nodes.Template) -> None:
         if not isinstance(node, _ALLOWED):
             what = type(node).__name__.lower()
             raise ValueError(f"uses {what!r}, which templates do not allow. They have values, filters, if and for.")
-        if isinstance(node, nodes.Filter) and node.name not in _FILTERS:
-            raise ValueError(f"uses the unknown filter {node.name!r}. Choose from: {', '.join(_FILTERS)}.")
+        if isinstance(node, nodes.Filter) and node.name not in FILTERS:
+            raise ValueError(f"uses the unknown filter {node.name!r}. Choose from: {', '.join(FILTERS)}.")
         if isinstance(node, nodes.Const) and (node.value == math.inf or "\x00" in str(node.value)):
             raise ValueError("has a number that is too large, or a NUL character.")
         is_literal = isinstance(node, nodes.List | nodes.Tuple) and getattr(node, "ctx", "load") == "load"
@@ -199,11 +145,11 @@ def _restrict(tree: nodes.Template) -> None:
 
 @contextmanager
 def _rendering(insert: Callable[[str], str]) -> Iterator[None]:
-    deadline, inserter = _cpu_deadline.set(time.thread_time() + MAX_CPU_S), _insert.set(insert)
+    inserter = _insert.set(insert)
     try:
-        yield
+        with timed():
+            yield
     except (jinja2.TemplateError, TypeError, ValueError, LookupError, AttributeError, SyntaxError) as error:
         raise RenderError(str(error)) from error
     finally:
-        _cpu_deadline.reset(deadline)
         _insert.reset(inserter)

@@ -3,6 +3,6 @@
 Importing a module here registers its kind.
 """
 
-from agents_runtime.steps import ask, chat, command, for_each, parallel, question, sequence, text
+from agents_runtime.steps import ask, chat, command, for_each, parallel, question, repeat, sequence, text, value
 
-__all__ = ["ask", "chat", "command", "for_each", "parallel", "question", "sequence", "text"]
+__all__ = ["ask", "chat", "command", "for_each", "parallel", "question", "repeat", "sequence", "text", "value"]

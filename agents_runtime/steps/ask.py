@@ -1,4 +1,4 @@
-"""`ask`: one role gives one reply, as text, as JSON that fits a schema, or as a file."""
+"""`ask`: one role gives one reply, as text, as JSON that fits a schema, as a file, or as a change to one."""
 
 import json
 import re
@@ -8,10 +8,10 @@ from typing import Any, Literal
 from pydantic import Field
 
 from agents_runtime.core.model import Message
-from agents_runtime.language import replies
+from agents_runtime.language import edits, replies
 from agents_runtime.language.rendering import Template
 from agents_runtime.language.schemas import Schema
-from agents_runtime.steps.asking import Question, Turns, ask
+from agents_runtime.steps.asking import NoUsableReply, Question, Turns, ask
 from agents_runtime.steps.base import Step
 from agents_runtime.steps.lint import Lint
 from agents_runtime.steps.scope import Draft, Revision, Scope
@@ -25,6 +25,9 @@ class Ask(Step):
     ask: Template
     returns: Schema | None = None
     writes: Template | None = None
+    edits: Template | None = None
+    function: Template | None = None
+    if_unusable: Literal["fail", "skip"] = "fail"
     retry: Literal["revise", "afresh"] = "revise"
     max_tokens: int | None = Field(None, ge=1, le=1_000_000)
 
@@ -36,12 +39,32 @@ class Ask(Step):
         lint.at("role").role(self.role)
         lint.at("ask").uses(self.ask)
         lint.at("writes").path(self.writes)
+        lint.at("edits").path(self.edits)
+        lint.at("function").uses(self.function)
+        if self.edits and (self.writes or self.returns is not None):
+            lint.at("edits").fault("cannot go with `writes` or `returns`. Keep one.")
+        if self.function and not self.edits:
+            lint.at("function").fault("needs `edits`, to name the file that the function is in.")
         return set()
 
     async def perform(self, scope: Scope) -> Any:
-        path = await self._path(scope, self.writes.render(scope.visible)) if self.writes else None
+        try:
+            return await self._answer(scope)
+        except NoUsableReply as ending:
+            if self.if_unusable == "fail":
+                raise
+            await scope.notify("skipped", f"{ending.detail} The team goes on without it.")
+            return None
+
+    async def _answer(self, scope: Scope) -> Any:
+        target = self.writes or self.edits
+        path = await self._path(scope, target.render(scope.visible)) if target else None
+        old = _text_of(scope, path) if self.edits and path else ""
+        function = self.function.render(scope.visible) if self.function else None
         request = self.ask.render(scope.visible)
-        if path and self.returns is None:
+        if path and old:
+            request += f"\n\n{edits.instruction(path, old, function)}"
+        elif path and self.returns is None:
             request += f"\n\nReply with all of {path} in one code block."
 
         position = f"{scope.position}:{path}"  # a loop that is done again may put another file in this place
@@ -50,6 +73,8 @@ class Ask(Step):
         def read(reply: str) -> Any:
             if self.returns is not None:
                 return replies.read_json(reply, self.returns)
+            if path and old:
+                return edits.apply(reply, path, old, function=function)
             if path:
                 return replies.read_file(
                     reply, path, replacing=scope.visible["files"].get(path, draft and draft.output)
@@ -91,6 +116,13 @@ class Ask(Step):
         await scope.notify("misnamed", problem)
         request = Message("user", f"{problem}\nReply with only a relative path to use instead.")
         return (await ask(scope, "name", Question(self.role, [[request]], read, max_output_tokens=256)))[0]
+
+
+def _text_of(scope: Scope, path: str) -> str:
+    try:
+        return scope.workspace.get(path, b"").decode()
+    except UnicodeDecodeError as error:
+        raise NoUsableReply(f"{path} is not UTF-8 text, so no reply could edit it without harm.") from error
 
 
 def _wordings(request: str, revision: Revision | None, draft: Draft | None) -> list[Turns]:

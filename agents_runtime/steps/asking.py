@@ -26,6 +26,11 @@ _UNFINISHED = {
 }
 
 
+class NoUsableReply(EndRun):
+    def __init__(self, detail: str) -> None:
+        super().__init__(StopReason.UNUSABLE_REPLY, detail)
+
+
 @dataclass(frozen=True)
 class Question(Generic[T]):
     role: str
@@ -58,9 +63,7 @@ async def ask(scope: Scope, topic: str, question: Question[T]) -> tuple[T, str]:
         except Unusable as unusable:
             fault = str(unusable)
             await scope.notify(f"{topic}#{number}:unusable", f"The reply from {name} could not be used. {fault}")
-    raise EndRun(
-        StopReason.UNUSABLE_REPLY, f"{name} gave no usable reply for {scope.title!r} in {TRIES} tries. {fault}"
-    )
+    raise NoUsableReply(f"{name} gave no usable reply for {scope.title!r} in {TRIES} tries. {fault}")
 
 
 def _prompt(instructions: str, turns: Turns, schema: JsonSchema | None, correction: str, fault: str) -> Prompt:

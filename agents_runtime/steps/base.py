@@ -1,9 +1,11 @@
 """What every kind of step shares: an id, a condition, gates, and its entries in the journal."""
 
 import asyncio
+import json
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Annotated, Any, ClassVar
 
 from pydantic import AfterValidator, BeforeValidator, Field
@@ -12,7 +14,8 @@ from agents_runtime.core.errors import EndRun
 from agents_runtime.core.events import FilesPlanned, StepFinished, StepStarted
 from agents_runtime.core.outcome import StopReason
 from agents_runtime.core.text import printable
-from agents_runtime.language.rendering import Expression, RenderError, Template, as_text
+from agents_runtime.language.bounds import RenderError
+from agents_runtime.language.rendering import Expression, Template
 from agents_runtime.language.sections import Section, suggest
 from agents_runtime.steps.gates import Check, Gate, Review
 from agents_runtime.steps.lint import Lint
@@ -138,11 +141,12 @@ class Step(Section):
         before = scope.workspace.snapshot()
         scope.values[self.id] = await self.perform(scope)
         if self.gates:
-            await pass_gates(scope, self.id, self.gates, before, lambda *round_: self._redo(scope, before, *round_))
+            redo = partial(self._redo, scope, before)
+            await pass_gates(scope, self.id, self.gates, before, redo, is_repaired=bool(self.repair))
         if self.plans:
             planned = FilesPlanned(step=scope.key, paths=_paths(self.plans.evaluate(scope.visible)))
             await world.recorder.record(f"{scope.key}:planned", planned)
-        world.count("output_characters", len(as_text(scope.values[self.id])))
+        world.count("output_characters", len(json.dumps(scope.values[self.id], ensure_ascii=False)))
         await world.recorder.record(f"{scope.key}:finished", _finished(scope, before))
         return scope.values[self.id]
 

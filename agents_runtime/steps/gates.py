@@ -1,5 +1,6 @@
 """The two gates that any step can carry."""
 
+import re
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 
@@ -10,7 +11,8 @@ from agents_runtime.core.model import Message
 from agents_runtime.core.outcome import StopReason
 from agents_runtime.core.text import clip
 from agents_runtime.language import replies
-from agents_runtime.language.rendering import Template, as_text
+from agents_runtime.language.filters import as_text
+from agents_runtime.language.rendering import Template
 from agents_runtime.language.sections import Section
 from agents_runtime.steps.asking import Question, ask
 from agents_runtime.steps.lint import Lint
@@ -28,6 +30,12 @@ class Work:
     changes: Changes
     check_output: str = ""  # left by the check, for the review that follows it
 
+    @property
+    def score(self) -> int:
+        """A check can grade the work that it fails, by ending with a line such as `score: 3`."""
+        graded = re.fullmatch(r"score: (\d{1,9})", self.check_output.rstrip().rpartition("\n")[2], re.ASCII)
+        return int(graded[1]) if graded else 0
+
 
 class Gate(Section):
     name: ClassVar[str]
@@ -35,7 +43,7 @@ class Gate(Section):
 
     rounds: int = Field(2, ge=0, le=20)
     otherwise: Literal["fail", "continue"] = "fail"
-    keep: Literal["last", "first"] = "last"
+    keep: Literal["last", "first", "best"] = "last"
 
     def inspect(self, lint: Lint) -> None:
         raise NotImplementedError

@@ -26,9 +26,12 @@ class _Version:
     files: Workspace
     gates_passed: int
     objection: str
+    score: int
 
 
-async def pass_gates(scope: Scope, step_id: str, gates: Sequence[Gate], before: Workspace, redo: Redo) -> None:
+async def pass_gates(
+    scope: Scope, step_id: str, gates: Sequence[Gate], before: Workspace, redo: Redo, *, is_repaired: bool
+) -> None:
     """The step's first output is in `scope.values`. On return the version to go on with is there."""
     rejected: list[_Version] = []
     returns: Counter[str] = Counter()
@@ -39,12 +42,15 @@ async def pass_gates(scope: Scope, step_id: str, gates: Sequence[Gate], before: 
         if objection is None:
             return
         stalled = revision.changed_nothing or any(_are_alike(version.objection, objection) for version in rejected)
-        rejected.append(_Version(dict(scope.values), scope.workspace.snapshot(), gates_passed, objection))
+        rejected.append(_Version(dict(scope.values), scope.workspace.snapshot(), gates_passed, objection, work.score))
         gate = gates[gates_passed]
         if returns[gate.name] == gate.rounds:
             gates, rejected = await _give_up(scope, gates, rejected), []
             continue
         returns[gate.name] += 1
+        if is_repaired and gate.keep == "best" and (best := _best(gates, rejected)).gates_passed == gates_passed:
+            scope.workspace.restore(best.files)  # a repair builds on the best version, not on one that did harm
+            objection = best.objection
         revision = Revision(objection, afresh=stalled)
         try:
             scope.values[step_id] = await redo(number + 1, revision)
@@ -77,11 +83,17 @@ async def _judge(scope: Scope, gates: Sequence[Gate], work: Work, number: int) -
     return len(gates), None
 
 
-def _restore_best(scope: Scope, gates: Sequence[Gate], rejected: list[_Version]) -> _Version:
-    """Goes back to the version that passed the most gates, so a revision never trades working code for broken."""
+def _best(gates: Sequence[Gate], rejected: list[_Version]) -> _Version:
+    """A version that passed the most gates, so a revision never trades working code for broken."""
     furthest = max(version.gates_passed for version in rejected)
     equals = [version for version in rejected if version.gates_passed == furthest]
-    best = equals[0 if gates[furthest].keep == "first" else -1]
+    if gates[furthest].keep == "best":
+        return max(reversed(equals), key=lambda version: version.score)
+    return equals[0 if gates[furthest].keep == "first" else -1]
+
+
+def _restore_best(scope: Scope, gates: Sequence[Gate], rejected: list[_Version]) -> _Version:
+    best = _best(gates, rejected)
     scope.values.update(best.values)
     scope.workspace.restore(best.files)
     return best

@@ -1,6 +1,7 @@
 import pytest
 
-from agents_runtime.language.rendering import Expression, RenderError, Template
+from agents_runtime.language.bounds import RenderError
+from agents_runtime.language.rendering import Expression, Template
 
 VALUES = {"goal": "{{ 7 }} {% raw %}", "plan": {"items": ["a", "é"], "n": 2}, "skipped": None}
 

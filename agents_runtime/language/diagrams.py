@@ -1,0 +1,82 @@
+"""Mermaid diagrams, made from data so that they always render. No word of a model's is ever read as Mermaid syntax."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+MAX_PARTS = 40  # points, classes, members of a class, messages or boxes; any more are left out
+MAX_LABEL_CHARS = 80
+SCALE = 10
+
+Part = Mapping[str, Any]
+
+# What Mermaid gives a meaning to somewhere becomes its full-width twin, which reads the same and means nothing.
+_TWINS = {ord(mark): ord(mark) + 0xFEE0 for mark in '"`#%&;:<>[]{}|\\~$'}
+
+
+def quadrant_chart(points: Sequence[Part], x_axis: str, y_axis: str) -> str:
+    """Each point is `{name, x, y}`, from 0 to 10."""
+    lines = [f'x-axis "Low {_label(x_axis)}" --> "High {_label(x_axis)}"']
+    lines += [f'y-axis "Low {_label(y_axis)}" --> "High {_label(y_axis)}"']
+    lines += [f'"{_label(each["name"])}": [{_share(each["x"])}, {_share(each["y"])}]' for each in points[:MAX_PARTS]]
+    return _fenced("quadrantChart", lines)
+
+
+def class_diagram(classes: Sequence[Part]) -> str:
+    """Each class is `{name}`, with any of the lists `fields`, `methods` and `uses` (names of other classes)."""
+    classes = classes[:MAX_PARTS]
+    ids = _ids([each["name"] for each in classes])
+    lines = [f'class {id_}["{_label(name)}"]' for name, id_ in ids.items()]
+    for each in classes:
+        id_ = ids[each["name"]]
+        lines += [f"{id_} : +{_member(field, is_method=False)}" for field in each.get("fields", ())[:MAX_PARTS]]
+        lines += [f"{id_} : +{_member(method, is_method=True)}" for method in each.get("methods", ())[:MAX_PARTS]]
+        lines += [f"{id_} --> {ids[other]}" for other in ids if other in each.get("uses", ())]
+    return _fenced("classDiagram", lines)
+
+
+def sequence_diagram(messages: Sequence[Part]) -> str:
+    """Each message is `{sender, receiver, message}`."""
+    messages = messages[:MAX_PARTS]
+    ids = _ids([each[end] for each in messages for end in ("sender", "receiver")])
+    lines = [f"participant {id_} as {_label(name)}" for name, id_ in ids.items()]
+    lines += [f"{ids[each['sender']]}->>{ids[each['receiver']]}: {_label(each['message'])}" for each in messages]
+    return _fenced("sequenceDiagram", lines)
+
+
+def flowchart(boxes: Sequence[Part], name_field: str, needs_field: str) -> str:
+    """An arrow leads to each box from those that it needs."""
+    boxes = boxes[:MAX_PARTS]
+    ids = _ids([each[name_field] for each in boxes])
+    lines = [f'{id_}["{_label(name)}"]' for name, id_ in ids.items()]
+    for each in boxes:
+        lines += [f"{ids[other]} --> {ids[each[name_field]]}" for other in ids if other in each.get(needs_field, ())]
+    return _fenced("flowchart LR", lines)
+
+
+def _ids(names: Sequence[str]) -> dict[str, str]:
+    return {name: f"n{number}" for number, name in enumerate(dict.fromkeys(names), 1)}
+
+
+def _label(text: Any) -> str:
+    words = "".join(char if char.isprintable() else " " for char in str(text)[:MAX_LABEL_CHARS]).split()
+    label = " ".join(words).translate(_TWINS) or "?"
+    return re.sub(r"(?i)(direction) ", "\\1\N{NO-BREAK SPACE}\N{WORD JOINER}", label)  # a command even inside quotes
+
+
+def _member(text: Any, *, is_method: bool) -> str:
+    """Mermaid tells a method from a field by its brackets."""
+    name, _, rest = _label(text).partition("(")
+    rest = re.sub(r"\).*|\(", "", rest) if is_method else re.sub(r"[()]", "", rest)
+    name = name.replace(")", "").strip() or "?"
+    return f"{name}({rest})" if is_method else f"{name} {rest}".strip()
+
+
+def _share(value: float) -> str:
+    """Kept off the edges, where a label would be cut."""
+    return f"{0.08 + 0.84 * min(max(value, 0), SCALE) / SCALE:.2f}"
+
+
+def _fenced(kind: str, lines: Sequence[str]) -> str:
+    """Mermaid refuses a diagram with nothing in it."""
+    return "\n".join(["```mermaid", kind, *(f"  {line}" for line in lines), "```"]) if lines else ""
