@@ -14,6 +14,7 @@ from agents_runtime.language.replies import Unusable
 from agents_runtime.language.source import Part
 
 MAX_CHANGES = 100  # the file is read again after each
+REWRITE_SHARE = 0.8  # a reply this much of the file's length that lacks a function has renamed it, not left it out
 
 HOW_TO_EDIT = (
     "Reply with only what changes in {path}, as one or more blocks of this form:\n"
@@ -54,7 +55,8 @@ def apply(reply: str, path: str, text: str, *, function: str | None = None) -> s
     if function:
         new = _only(function, old, new)
     elif any(part.kind == "other" for part in new) or not new:
-        if lost := [name for name in _definitions(old) if name not in _definitions(new)]:
+        lost = [name for name in _definitions(old) if name not in _definitions(new)]
+        if lost and len(given) < REWRITE_SHARE * len(text):
             raise Unusable(f"That would drop {', '.join(lost[:5])} from {path}. Give only functions, or all the file.")
         return given
     if len(new) > MAX_CHANGES:
@@ -152,12 +154,15 @@ def _merge_members(edited: bytes, old: Part, new: Part, code: bytes) -> bytes:
 
 
 def _insert(edited: bytes, old: Sequence[Part], part: Part, text: bytes) -> bytes:
-    """An import goes after the imports, a constant before the functions, and a function after them."""
-    kinds = {"import": ("import",), "value": ("import",)}.get(part.kind, ("import", "function", "class"))
-    earlier = [each for each in old if each.kind in kinds]
-    if part.kind == "value":
-        earlier += itertools.takewhile(lambda each: each.kind in ("import", "value"), old)
-    gap = b"\n" if part.kind == "import" else b"\n\n" if part.kind == "value" else b"\n\n\n"
+    """An import goes after the imports, a constant before the functions, and anything else after them."""
+    head = list(itertools.takewhile(lambda each: each.kind not in ("function", "class"), old))
+    earlier = [each for each in head if each.kind == "import" or edited.startswith((b'"', b"'"), each.start)]
+    if part.kind == "import":
+        gap = b"\n"
+    elif part.name.isupper():
+        gap, earlier = b"\n\n", earlier + [each for each in head if each.name.isupper()]
+    else:
+        gap, earlier = b"\n\n\n", earlier + [each for each in old if each.kind in ("function", "class")]
     if not earlier:
         at = old[0].start if old else len(edited)
         return edited[:at] + text + gap + edited[at:]

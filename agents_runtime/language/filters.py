@@ -14,6 +14,9 @@ from agents_runtime.language.interfaces import interface
 
 MAX_LIST_ITEMS = 10_000
 
+_CODE_SUFFIXES = (".py", ".js", ".mjs", ".cjs", ".html", ".css", ".sql")
+_TEST = re.compile(r"(^|/)(tests?/|test_|conftest\.py)|[._]test\.\w+$")
+
 
 def as_text(value: Any) -> str:
     """Text as it is; anything else as JSON, except that a skipped step's output is nothing."""
@@ -47,8 +50,13 @@ def _quoted_from(items: Iterable[Mapping[str, Any]], source: Any) -> list[Mappin
     return [item for item in metered(items) if all(f" {words(value)} " in whole for value in metered(item.values()))]
 
 
-def _interfaces(files: Mapping[str, str], paths: Iterable[str] | None = None) -> str:
-    shown = (path for path in metered(dict.fromkeys(files if paths is None else paths)) if path in files)
+def _code_files(paths: Iterable[str]) -> list[str]:
+    """Leaves out tests, documents and data."""
+    return [path for path in metered(paths) if path.endswith(_CODE_SUFFIXES) and not _TEST.search(path)]
+
+
+def _interfaces(files: Mapping[str, str], paths: Iterable[str] | str) -> str:
+    shown = (path for path in metered(dict.fromkeys([paths] if isinstance(paths, str) else paths)) if path in files)
     return bounded((f"{path}:\n```\n{interface(files[path], path)}\n```" for path in shown), "\n\n")
 
 
@@ -57,6 +65,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "cell": lambda value: bounded([" ".join(as_text(value).split()).replace("|", r"\|")]),
     "class_diagram": diagrams.class_diagram,
     "clip": lambda value, max_chars: clip(as_text(value), max(1, max_chars)),
+    "code_files": _code_files,
     "default": lambda value, other="": other if isinstance(value, jinja2.Undefined) or value is None else value,
     "first": lambda items: items[0],
     "flowchart": diagrams.flowchart,

@@ -60,10 +60,10 @@ class Ask(Step):
         target = self.writes or self.edits
         path = await self._path(scope, target.render(scope.visible)) if target else None
         old = _text_of(scope, path) if self.edits and path else ""
-        function = self.function.render(scope.visible) if self.function else None
+        function = self.function.render(scope.visible) if self.function else ""
         request = self.ask.render(scope.visible)
         if path and old:
-            request += f"\n\n{edits.instruction(path, old, function)}"
+            request += f"\n\n{edits.instruction(path, old, function or None)}"
         elif path and self.returns is None:
             request += f"\n\nReply with all of {path} in one code block."
 
@@ -74,7 +74,7 @@ class Ask(Step):
             if self.returns is not None:
                 return replies.read_json(reply, self.returns)
             if path and old:
-                return edits.apply(reply, path, old, function=function)
+                return edits.apply(reply, path, old, function=function or None)
             if path:
                 return replies.read_file(
                     reply, path, replacing=scope.visible["files"].get(path, draft and draft.output)

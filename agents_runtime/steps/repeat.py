@@ -32,7 +32,8 @@ class Repeat(Step):
     async def perform(self, scope: Scope) -> list[Any]:
         outputs: list[Any] = []
         for index in range(self.repeat):
-            own = scope.item(index, {self.item: {"number": index + 1, "previous": outputs[-1] if outputs else None}})
+            turn = {"index": index, "number": index + 1, "previous": outputs[-1] if outputs else None}
+            own = scope.item(index, {self.item: turn})
             outputs.append(await run_in_order(self.steps, own))
             if self.until and self.until.evaluate(own.visible):
                 break

@@ -9,6 +9,7 @@ from agents_runtime.effects.limits import RunLimits
 from agents_runtime.engine import history
 from agents_runtime.engine.order import Means, Order
 from agents_runtime.engine.run import advance
+from agents_runtime.engine.terms import Terms
 from agents_runtime.providers.connections import Connections
 from agents_runtime.providers.settings import TIERS, Endpoint, Provider
 from agents_runtime.sandbox.bubblewrap import Bubblewrap
@@ -38,9 +39,9 @@ class Bench:
     def models(self):
         return self.connections.models(dict.fromkeys(TIERS, Endpoint(self.spec, self.provider, "the-key")))
 
-    async def run(self, template, *, goal="a goal", cap=1_000_000, accept=None):
+    async def run(self, template, *, goal="a goal", cap=1_000_000, accept=None, **terms):
         means = Means(self.models, self.journal, self.journal, Bubblewrap(), self.limits)
-        self.ended = await advance(Order(parse_team(template), goal, cap, accept), means, self.halt)
+        self.ended = await advance(Order(parse_team(template), goal, cap, accept, Terms(**terms)), means, self.halt)
         return self.ended
 
     def link(self):
@@ -48,6 +49,12 @@ class Bench:
         blobs = self.journal.blobs
         self.journal, self.halt = MemoryJournal(list(history.carry_over(self.journal.entries))), Halt()
         self.journal.blobs = blobs
+
+    def follow_up(self, *earlier_goals):
+        """Starts a new journal, and returns the terms of a change to the last run's files."""
+        blobs, self.journal = self.journal.blobs, MemoryJournal()
+        self.journal.blobs = blobs
+        return {"files": self.ended.files, "earlier_goals": earlier_goals}
 
     def events(self, kind):
         return [entry.event for entry in self.journal.entries if entry.event.type == kind]
