@@ -15,7 +15,7 @@ BUBBLEWRAP = programs.Bundle("bubblewrap", ("bubblewrap 0.11.*",))
 TOOLS = programs.Bundle(
     "sandbox-tools",
     (
-        *("python 3.12.*", "pytest", "pyflakes", "nodejs 22.*", "libseccomp"),
+        *("python 3.12.*", "pytest 9.*", "pyflakes", "nodejs 22.*", "eslint 9.*", "libseccomp"),
         *("bash", "coreutils", "diffutils", "findutils", "gawk", "grep", "gzip", "sed", "tar", "which"),
     ),
     mounted_at="/usr",
