@@ -20,13 +20,15 @@ TIMEOUT_S = 600
 def bundle() -> None:
     packages = [HERE / "package.json", HERE / "package-lock.json"]
     sources = [*packages, HERE / "icon.svg", *HERE.glob("src/**/*.ts"), *HERE.glob("styles/*.css")]
-    _when_changed(packages, HERE / "node_modules" / ".stamp", "ci")
-    _when_changed(sources, HERE / "dist" / ".stamp", "run", "bundle")
+    _when_changed(packages, HERE / "node_modules", "ci")
+    _when_changed(sources, HERE / "dist", "run", "bundle")
 
 
-def _when_changed(inputs: Iterable[Path], stamp: Path, *npm_arguments: str) -> None:
+def _when_changed(inputs: Iterable[Path], made: Path, *npm_arguments: str) -> None:
+    stamp = made / ".stamp"
     digest = hashlib.sha256(b"\0".join(path.read_bytes() for path in sorted(inputs))).hexdigest()
     if not (stamp.exists() and stamp.read_text() == digest):
+        shutil.rmtree(made, ignore_errors=True)  # chunks are named by their content, so old ones would pile up
         _npm(*npm_arguments)
         stamp.write_text(digest)
 

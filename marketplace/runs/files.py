@@ -5,7 +5,7 @@ import io
 import os
 import tempfile
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -57,15 +57,22 @@ def keep(files: Mapping[str, bytes]) -> dict[str, FileRef]:
 
 def download(run: Run) -> HttpResponse:
     """The run's files as a zip."""
+    return zipped(run, ((path, read(file)) for path, file in queries.files(run).items()))
+
+
+def zipped(run: Run, members: Iterable[tuple[str, bytes]], *, suffix: str = "") -> HttpResponse:
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as zip_file:
-        for path, file in queries.files(run).items():
-            content = read(file)
+        for path, content in members:
             member = zipfile.ZipInfo(path, run.created_at.timetuple()[:6])
-            member.external_attr = (0o100755 if content.startswith(b"#!") else 0o100644) << 16
+            member.external_attr = mode_of(content) << 16
             zip_file.writestr(member, content, zipfile.ZIP_DEFLATED)
-    disposition = f'attachment; filename="{run.version.listing.name}-{run.pk.hex[:8]}.zip"'
+    disposition = f'attachment; filename="{run.version.listing.name}-{run.pk.hex[:8]}{suffix}.zip"'
     return HttpResponse(packed.getvalue(), content_type="application/zip", headers={"Content-Disposition": disposition})
+
+
+def mode_of(content: bytes) -> int:
+    return 0o100755 if content.startswith(b"#!") else 0o100644
 
 
 def _read(digest: str) -> bytes:

@@ -1,11 +1,13 @@
 import json
 from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Count, QuerySet, Sum
 
-from agents_runtime.core.events import FileRef, RunEnded
+from agents_runtime.core.events import Event, FileRef, RunEnded
 from agents_runtime.core.journal import Entry
 from agents_runtime.engine import history
 from marketplace.accounts.models import User
@@ -13,6 +15,16 @@ from marketplace.runs.models import REFERENCE_PREFIX, JournalEntry, Run
 
 EVENTS_PER_PAGE = 500
 MAX_SEQ = 2**31 - 1
+
+
+@dataclass(frozen=True)
+class Moment:
+    """An entry of the journal with its number and time, and without its private part."""
+
+    seq: int
+    key: str
+    at: datetime
+    event: Event
 
 
 def runs_of(user: User) -> QuerySet[Run]:
@@ -35,6 +47,11 @@ def entries(run: Run, *, types: Collection[str] | None = None) -> list[Entry]:
     ]
 
 
+def moments(run: Run, *, types: Collection[str]) -> list[Moment]:
+    rows = run.entries.filter(type__in=types).order_by("seq").values_list("seq", "key", "created_at", "event")
+    return [Moment(seq, key, at, Entry(key=key, event=json.loads(event)).event) for seq, key, at, event in rows]
+
+
 def events(run_id: UUID, *, after: int) -> list[dict[str, Any]]:
     rows = JournalEntry.objects.filter(run_id=run_id, seq__gt=after).order_by("seq")
     return [
@@ -52,4 +69,12 @@ def ending(run: Run) -> RunEnded | None:
 def files(run: Run) -> dict[str, FileRef]:
     """The delivery; or, while the run is live, the latest version of each file."""
     ended = ending(run)
-    return ended.files if ended else history.latest_files(entries(run, types=("file.written", "step.finished")))
+    if ended:
+        return ended.files
+    return history.latest_files(entries(run, types=("run.started", "file.written", "step.finished")))
+
+
+def cost_by_role(run: Run) -> list[dict[str, Any]]:
+    """Each has `role`, `count` and `micros`. The dearest is first."""
+    roles = run.calls.values("role").annotate(count=Count("pk"), micros=Sum("charged_micros"))
+    return [dict(role) for role in roles.order_by("-micros", "role")]

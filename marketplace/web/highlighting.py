@@ -1,19 +1,22 @@
 from django.utils.safestring import SafeString, mark_safe
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
-from pygments.lexers import TextLexer, find_lexer_class_for_filename
+from pygments.lexers import TextLexer, get_lexer_by_name
 
-from agents_runtime.core.text import clip, printable
-
-MAX_SHOWN_CHARS = 300_000
 # Lexers are regular expressions, and some are slow on long or odd input.
 MAX_COLOURED_CHARS = 50_000
-COLOURED_SUFFIXES = (".py", ".js", ".ts", ".json", ".css", ".html", ".sh", ".toml", ".yaml")
+_LEXERS = {
+    **dict.fromkeys(("py", "python"), "python"),
+    **dict.fromkeys(("js", "mjs", "cjs", "javascript"), "javascript"),
+    **dict.fromkeys(("ts", "typescript"), "typescript"),
+    **dict.fromkeys(("sh", "bash", "shell"), "bash"),
+    **dict.fromkeys(("yaml", "yml"), "yaml"),
+    **{name: name for name in ("json", "css", "html", "toml", "sql")},
+}
 
 
-def highlighted(path: str, content: bytes) -> SafeString:
-    """The file as HTML. Pygments escapes all of its text."""
-    text = clip(printable(content.decode(errors="replace")), MAX_SHOWN_CHARS)
-    is_coloured = path.endswith(COLOURED_SUFFIXES) and len(text) <= MAX_COLOURED_CHARS
-    lexer = (is_coloured and find_lexer_class_for_filename(path)) or TextLexer
-    return mark_safe(highlight(text, lexer(stripnl=False), HtmlFormatter(nowrap=True)))
+def highlighted(text: str, language: str) -> SafeString:
+    """The text as HTML, in which no element spans two lines. `language` is a name or a file's suffix."""
+    name = _LEXERS.get(language.lower()) if len(text) <= MAX_COLOURED_CHARS else None
+    lexer = get_lexer_by_name(name, stripnl=False) if name else TextLexer(stripnl=False)
+    return mark_safe(highlight(text, lexer, HtmlFormatter(nowrap=True)))  # Pygments escapes all of it

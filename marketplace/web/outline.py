@@ -1,5 +1,6 @@
 """A team's steps as pages draw them."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from agents_runtime.steps.base import Step
@@ -10,27 +11,59 @@ from agents_runtime.template import Team
 @dataclass(frozen=True)
 class Stage:
     id: str
+    kind: str
     label: str
+    caption: str  # how its nested steps are taken, unless simply in order
     roles: list[str]
-    reviewers: list[str]
+    reviewer: str
     runs_code: bool
     is_optional: bool
+    nested: list["Stage"]
+    repair: list["Stage"]
 
 
 def stages(team: Team) -> list[Stage]:
-    return [_stage(team, step) for step in team.steps]
+    """Without the plumbing: steps that involve no role, command or file."""
+    return list(_stages(team, team.steps))
 
 
-def _stage(team: Team, step: Step) -> Stage:
-    def shown(names: list[str]) -> list[str]:
-        return [display_name(name, team.roles[name]) for name in dict.fromkeys(names)]
+def _stages(team: Team, steps: Sequence[Step]) -> Iterator[Stage]:
+    for step in steps:
+        stage = Stage(
+            id=step.id,
+            kind=step.kind,
+            label=step.label,
+            caption=_caption(step),
+            roles=_shown(team, [name for each in _own_work(step) for name in _roles(each)]),
+            reviewer=_shown(team, [step.review.by])[0] if step.review else "",
+            runs_code=step.runs_code or step.check is not None,
+            is_optional=step.when is not None,
+            nested=list(_stages(team, step.nested)),
+            repair=list(_stages(team, step.repair or ())),
+        )
+        if stage.nested or stage.roles or stage.reviewer or stage.runs_code or getattr(step, "writes", None):
+            yield stage
 
-    within = list(step.walk())
-    return Stage(
-        id=step.id,
-        label=step.label,
-        roles=shown([name for each in within for name in each.speakers]),
-        reviewers=shown([each.review.by for each in within if each.review]),
-        runs_code=any(each.check or each.runs_code for each in within),
-        is_optional=step.when is not None,
-    )
+
+def _own_work(step: Step) -> Iterator[Step]:
+    yield step
+    for inner in step.nested:
+        yield from _own_work(inner)
+
+
+def _roles(step: Step) -> Sequence[str]:
+    role = getattr(step, "role", None)  # one that asks the buyer calls no model, and so is no speaker
+    return step.speakers or ([role] if role else [])
+
+
+def _shown(team: Team, names: list[str]) -> list[str]:
+    return [display_name(name, team.roles[name]) for name in dict.fromkeys(names)]
+
+
+def _caption(step: Step) -> str:
+    at_once = getattr(step, "at_once", 1)
+    return {
+        "parallel": "At the same time",
+        "for_each": "For each item" if at_once == 1 else f"For each item, up to {at_once} at once",
+        "repeat": "Repeated",
+    }.get(step.kind, "")

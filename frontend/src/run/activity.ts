@@ -1,9 +1,12 @@
-/** The run's story, one card for each reply, review and check. */
+/** The run's story, one card for each reply, review, check and question. */
 
-import { make, usd } from "./dom";
-import type { EventOf, RunEvent } from "./events";
+import type { Addresses } from "./addresses";
+import { badge, link, make, usd } from "./dom";
+import type { EventOf, Panel, RunEvent } from "./events";
+import type { Card, Feed } from "./feed";
+import { isPlatforms, startOf } from "./keys";
+import { readable } from "./replies";
 
-const NEAR_END_PX = 80;
 const UNANSWERED: Record<string, string> = {
   starved: "Cut short by the cap",
   stopped: "Stopped",
@@ -11,22 +14,22 @@ const UNANSWERED: Record<string, string> = {
   lost: "Interrupted",
 };
 
-interface OpenCall {
-  card: HTMLElement;
-  text: HTMLElement;
-  note: HTMLElement;
-}
+export class Activity implements Panel {
+  private readonly open = new Map<string, { card: Card; text: HTMLElement }>();
+  private readonly replies = new Map<string, Card>(); // the latest of each step
+  private readonly titles = new Map<string, string>();
+  private readonly forkable = new Set<string>();
 
-export class Activity {
-  private readonly open = new Map<string, OpenCall>();
-  private latestReply: HTMLElement | undefined;
-  private isScrollPlanned = false;
-
-  constructor(private readonly list: HTMLElement) {}
+  constructor(
+    private readonly feed: Feed,
+    private readonly addresses: Addresses,
+  ) {}
 
   apply(event: RunEvent): void {
-    this.keepEndInView();
+    this.feed.keepEndInView();
     switch (event.type) {
+      case "step.started":
+        return void this.titles.set(event.step, event.title);
       case "call.reserved":
         return this.startCall(event);
       case "call.text":
@@ -34,97 +37,109 @@ export class Activity {
       case "call.settled":
         return this.settleCall(event);
       case "call.reused":
-        this.latestReply = this.add("reply", event.role, event.title, badge("Reused, free"), readable(event.text));
-        return;
+        return this.feed.retire(filled(this.addReply(event), badge("Reused, free"), readable(event.text)));
+      case "file.written":
+        return this.addFile(event);
+      case "files.planned":
+        return this.addPlan(event);
       case "review":
         return this.addReview(event);
       case "check":
         return this.addCheck(event);
+      case "question.asked":
+        return this.addSpeech(event.step, event.role, "asks the buyer", event.text);
+      case "question.answered":
+        return this.addSpeech(event.step, "The buyer", "answers", event.text ?? "No answer: the team is to decide.");
       case "notice":
-        return this.list.append(make("li", "aside", event.text));
+        return this.feed.append(event.step, make("li", "aside", event.text));
+      case "run.ended":
+        return this.feed.end();
     }
   }
 
+  private addReply(event: EventOf<"call.reserved" | "call.reused">): Card {
+    const card = this.feed.add(event.step, "reply", event.role, event.title);
+    const step = startOf(event.step);
+    const fork = this.addresses.fork(step);
+    if (fork && this.titles.has(step) && !this.forkable.has(step)) card.links.append(link(fork, "Fork from here", "fork"));
+    this.forkable.add(step);
+    this.replies.set(event.step, card);
+    return card;
+  }
+
   private startCall(event: EventOf<"call.reserved">): void {
-    const text = block("");
-    const note = make("span", "", badge("Writing", "live"));
-    this.open.set(event.call, { card: this.add("reply", event.role, event.title, note, text), text, note });
+    const text = make("pre", "writing");
+    const card = filled(this.addReply(event), badge("Writing", "live"), text);
+    card.item.dataset.writing = "";
+    this.open.set(event.call, { card, text });
   }
 
   private settleCall(event: EventOf<"call.settled">): void {
     const call = this.open.get(event.call);
     if (!call) return;
     this.open.delete(event.call);
+    const { card, text } = call;
     const problem = UNANSWERED[event.outcome];
-    call.note.replaceChildren(problem ? badge(problem, "warn") : "", " ", make("span", "money", usd(event.charged_micros)));
-    call.text.replaceWith(readable(call.text.textContent ?? ""));
-    if (event.detail) call.card.append(make("p", "muted", event.detail));
-    this.latestReply = this.open.size ? undefined : call.card;
+    const cost = event.charged_micros === undefined ? "" : make("span", "money", usd(event.charged_micros));
+    card.note.replaceChildren(problem ? badge(problem, "warn") : "", " ", cost);
+    card.body.replaceChildren(readable(text.textContent ?? ""), event.detail ? make("p", "muted", event.detail) : "");
+    delete card.item.dataset.writing;
+    this.feed.retire(card);
+  }
+
+  private addFile(event: EventOf<"file.written">): void {
+    const written = link(this.addresses.file(event.path, event.seq), `Changes to ${event.path}`);
+    const reply = this.replies.get(event.step);
+    if (reply) reply.links.insertBefore(written, reply.links.querySelector(".fork"));
+    else this.feed.append(event.step, make("li", "", make("p", "links row", written)));
+  }
+
+  private addPlan(event: EventOf<"files.planned">): void {
+    const card = this.feed.add(event.step, "plan", "Planned files", this.titles.get(event.step) ?? "");
+    const paths = make("ul", "", ...event.paths.map((path) => make("li", "", make("code", "", path))));
+    this.feed.retire(filled(card, badge(String(event.paths.length)), paths));
   }
 
   private addReview(event: EventOf<"review">): void {
-    // The verdict takes the place of the reply that it was read from.
-    const reply = this.latestReply?.dataset.who === event.reviewer ? this.latestReply : undefined;
-    const note = make("span", "", event.verdict === "approved" ? badge("Approved", "good") : badge("Returned", "warn"));
-    note.append(" ", reply?.querySelector(".money") ?? "");
-    reply?.remove();
+    const isApproved = event.verdict === "approved";
+    const card = this.feed.add(event.step, "review", event.reviewer, `Review: ${titled(event)}`);
     const reasons = make("ul", "", ...event.reasons.map((reason) => make("li", "", reason)));
-    this.add("review", event.reviewer, `Review: ${titled(event)}`, note, reasons);
+    filled(card, isApproved ? badge("Approved", "good") : badge("Returned", "warn"), reasons);
+    // The verdict takes the place of the reply that it was read from.
+    const reply = this.replies.get(event.step);
+    card.note.append(" ", ...(reply?.note.childNodes ?? []));
+    card.links.append(...(reply?.links.childNodes ?? []));
+    reply?.item.remove();
+    this.replies.delete(event.step);
+    if (isApproved) this.feed.retire(card);
   }
 
   private addCheck(event: EventOf<"check">): void {
-    const command = make("details", "", make("summary", "", "Command"), block(event.command));
-    const verdict = event.passed ? badge("Passed", "good") : badge("Failed", "bad");
-    this.add("check", "Sandbox", titled(event), verdict, block(event.output, "terminal"), command);
+    const card = this.feed.add(event.step, "check", isPlatforms(event.step) ? "AgentStore" : "Sandbox", titled(event));
+    filled(card, event.passed ? badge("Passed", "good") : badge("Failed", "bad"), make("pre", "terminal", event.output));
+    if (event.screenshot) {
+      const picture = make("img", "screenshot");
+      picture.loading = "lazy";
+      picture.alt = `The page as this check left it: ${event.title}`;
+      picture.src = this.addresses.screenshot(event.seq);
+      card.body.append(picture);
+    } else {
+      this.feed.retire(card);
+    }
+    if (event.command) card.body.append(make("details", "", make("summary", "", "Command"), make("pre", "", event.command)));
   }
 
-  private add(kind: string, who: string, what: string, note: Node, ...body: Node[]): HTMLElement {
-    const heading = make("div", "entry-head", make("strong", "", who), make("span", "muted", what), note);
-    const card = make("li", `entry ${kind}`, heading, ...body);
-    card.dataset.who = who;
-    this.list.append(card);
-    return card;
+  private addSpeech(step: string, who: string, what: string, text: string): void {
+    this.feed.add(step, "speaks", who, what).body.append(make("p", "speech", text));
   }
+}
 
-  /** Follows new text, unless the reader has scrolled up. Measured once a frame, since a replay comes in a burst. */
-  private keepEndInView(): void {
-    if (this.isScrollPlanned) return;
-    const { list } = this;
-    const wasAtEnd = list.scrollHeight - list.scrollTop - list.clientHeight < NEAR_END_PX;
-    this.isScrollPlanned = true;
-    requestAnimationFrame(() => {
-      this.isScrollPlanned = false;
-      if (wasAtEnd) list.scrollTop = list.scrollHeight;
-    });
-  }
+function filled(card: Card, note: Node, body: Node): Card {
+  card.note.append(note);
+  card.body.append(body);
+  return card;
 }
 
 function titled(event: { title: string; round: number }): string {
   return event.round > 1 ? `${event.title}, round ${event.round}` : event.title;
-}
-
-function badge(text: string, tone = ""): HTMLElement {
-  return make("span", `badge ${tone}`, text);
-}
-
-function block(text: string, className = ""): HTMLElement {
-  return make("pre", className, text);
-}
-
-/** A JSON object as a list of its fields, and any other reply as it was written. */
-function readable(text: string): HTMLElement {
-  try {
-    const value: unknown = JSON.parse(text);
-    if (value && typeof value === "object") return make("div", "fields", described(value));
-  } catch {
-    // Not JSON.
-  }
-  return block(text);
-}
-
-function described(value: unknown): Node | string {
-  if (Array.isArray(value)) return make("ul", "", ...value.map((item) => make("li", "", described(item))));
-  if (!value || typeof value !== "object") return String(value);
-  const fields = Object.entries(value).flatMap(([name, item]) => [make("dt", "", name), make("dd", "", described(item))]);
-  return make("dl", "", ...fields);
 }

@@ -29,3 +29,19 @@ export function follow(runId: string, onEvent: (event: RunEvent) => void, onLink
   }
   connect();
 }
+
+/** Delivers the events of a shared run, which has ended. Reloads if the link has been revoked meanwhile. */
+export async function replay(address: string, onEvent: (event: RunEvent) => void, onLink: (isUp: boolean) => void): Promise<void> {
+  for (let next: string | null = address; next; ) {
+    const response: Response | undefined = await fetch(next).catch(() => undefined);
+    if (response?.status === 404) return location.reload();
+    onLink(Boolean(response?.ok));
+    if (response?.ok) {
+      const page: { results: RunEvent[]; next: string | null } = await response.json();
+      page.results.forEach(onEvent);
+      next = page.next;
+    } else {
+      await new Promise((resume) => setTimeout(resume, LONGEST_RETRY_MS));
+    }
+  }
+}

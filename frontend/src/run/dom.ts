@@ -21,3 +21,13 @@ export function usd(micros: number): string {
   const decimals = String(micros % 1e6).padStart(6, "0").replace(/0{1,4}$/, "");
   return `$${Math.floor(micros / 1e6).toLocaleString("en-US")}.${decimals}`;
 }
+
+export function link(href: string, text: string, className = ""): HTMLAnchorElement {
+  const anchor = make("a", className, text);
+  anchor.href = href;
+  return anchor;
+}
+
+export function badge(text: string, tone = ""): HTMLElement {
+  return make("span", `badge ${tone}`, text);
+}

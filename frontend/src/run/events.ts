@@ -1,4 +1,4 @@
-/** The events of agents_runtime/core/events.py, as far as the page uses them. */
+/** The events of agents_runtime/core/events.py, as far as the page uses them. A replay has no money and no details. */
 
 export interface FileRef {
   digest: string;
@@ -6,18 +6,35 @@ export interface FileRef {
 }
 
 export type RunEvent = { seq: number } & (
-  | { type: "run.started" }
-  | { type: "step.started"; step: string; title: string }
+  | { type: "run.started"; files?: Record<string, FileRef> }
+  | { type: "step.started"; step: string; id: string; title: string }
   | { type: "step.finished"; step: string; skipped: boolean; changed: Record<string, FileRef | null> }
-  | { type: "call.reserved"; call: string; title: string; role: string; reserved_micros: number }
+  | { type: "call.reserved"; call: string; step: string; title: string; role: string; reserved_micros?: number }
   | { type: "call.text"; call: string; text: string }
-  | { type: "call.settled"; call: string; outcome: string; charged_micros: number; detail: string }
-  | { type: "call.reused"; title: string; role: string; text: string }
-  | { type: "file.written"; path: string; file: FileRef }
-  | { type: "review"; title: string; round: number; reviewer: string; verdict: string; reasons: string[] }
-  | { type: "check"; title: string; round: number; command: string; passed: boolean; output: string }
-  | { type: "notice"; text: string }
-  | { type: "run.ended"; files: Record<string, FileRef> }
+  | { type: "call.settled"; call: string; outcome: string; charged_micros?: number; detail?: string }
+  | { type: "call.reused"; step: string; title: string; role: string; text: string }
+  | { type: "file.written"; step: string; path: string; file: FileRef }
+  | { type: "files.planned"; step: string; paths: string[] }
+  | { type: "review"; step: string; title: string; round: number; reviewer: string; verdict: string; reasons: string[] }
+  | {
+      type: "check";
+      step: string;
+      title: string;
+      round: number;
+      command: string;
+      passed: boolean;
+      output: string;
+      screenshot?: FileRef | null;
+    }
+  | { type: "question.asked"; step: string; role: string; text: string }
+  | { type: "question.answered"; step: string; text: string | null }
+  | { type: "notice"; step: string; text: string }
+  | { type: "run.ended"; status: string; files: Record<string, FileRef> }
 );
 
 export type EventOf<Type extends RunEvent["type"]> = Extract<RunEvent, { type: Type }>;
+
+/** A live part of the page: a fold over the events. */
+export interface Panel {
+  apply(event: RunEvent): void;
+}

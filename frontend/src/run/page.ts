@@ -1,19 +1,29 @@
 import { Activity } from "./activity";
-import { follow } from "./connection";
+import { Addresses } from "./addresses";
+import { Choice } from "./choice";
+import { follow, replay } from "./connection";
+import { Diagram } from "./diagram";
 import { byId } from "./dom";
-import { Files, type Panel, Spend, Stages, Working } from "./panels";
+import type { Panel, RunEvent } from "./events";
+import { Feed } from "./feed";
+import { Files, ServerParts, Spend, Working } from "./panels";
 
-const { id = "", cap = "1", files = "" } = byId("run").dataset;
-const panels: Panel[] = [new Activity(byId("activity")), new Spend(Number(cap)), new Stages(), new Working(), new Files(files)];
+const run = byId("run").dataset;
+const addresses = new Addresses(run.address ?? "", run.fork);
+const feed = new Feed();
+const panels: Panel[] = [new Activity(feed, addresses), new Diagram(), new Choice(feed, addresses), new Files(addresses)];
 
-follow(
-  id,
-  (event) => {
-    for (const panel of panels) panel.apply(event);
-    // The server words the outcome and knows the wallet, so htmx fetches those parts again.
-    if (["run.ended", "question.asked", "question.answered"].includes(event.type)) byId("outcome").dispatchEvent(new Event("ended"));
-  },
-  (isUp) => {
-    byId("link-down").hidden = isUp;
-  },
-);
+function onEvent(event: RunEvent): void {
+  for (const panel of panels) panel.apply(event);
+}
+
+function onLink(isUp: boolean): void {
+  byId("link-down").hidden = isUp;
+}
+
+if (run.replay) {
+  void replay(run.replay, onEvent, onLink);
+} else {
+  panels.push(new Spend(Number(run.cap)), new Working(), new ServerParts(Number(run.seen)));
+  follow(run.id ?? "", onEvent, onLink);
+}

@@ -1,49 +1,40 @@
-/** The small live parts of the page, each a fold over the events. */
+/** The small live parts of the page. */
 
-import { byId, make, usd } from "./dom";
-import type { FileRef, RunEvent } from "./events";
-
-export interface Panel {
-  apply(event: RunEvent): void;
-}
+import type { Addresses } from "./addresses";
+import { byId, link, make, usd } from "./dom";
+import type { EventOf, FileRef, Panel, RunEvent } from "./events";
 
 export class Spend implements Panel {
-  private spent = 0;
-  private readonly reserved = new Map<string, number>();
+  private readonly open = new Map<string, EventOf<"call.reserved">>();
+  private readonly byRole = new Map<string, number>();
 
   constructor(private readonly cap: number) {}
 
   apply(event: RunEvent): void {
     if (event.type === "call.reserved") {
-      this.reserved.set(event.call, event.reserved_micros);
+      this.open.set(event.call, event);
     } else if (event.type === "call.settled") {
-      this.reserved.delete(event.call);
-      this.spent += event.charged_micros;
+      const role = this.open.get(event.call)?.role ?? "";
+      this.open.delete(event.call);
+      this.byRole.set(role, (this.byRole.get(role) ?? 0) + (event.charged_micros ?? 0));
     } else {
       return;
     }
-    const reserved = [...this.reserved.values()].reduce((sum, micros) => sum + micros, 0);
-    byId("spent").textContent = usd(this.spent);
+    const reserved = [...this.open.values()].reduce((sum, call) => sum + (call.reserved_micros ?? 0), 0);
+    const spent = [...this.byRole.values()].reduce((sum, micros) => sum + micros, 0);
+    byId("spent").textContent = usd(spent);
     byId("reserved").textContent = usd(reserved);
-    byId("spent-bar").style.width = `${(100 * this.spent) / this.cap}%`;
+    byId("spent-bar").style.width = `${(100 * spent) / this.cap}%`;
     byId("reserved-bar").style.width = `${(100 * reserved) / this.cap}%`;
+    const dearestFirst = [...this.byRole].sort(([, one], [, other]) => other - one);
+    byId("roles").replaceChildren(...dearestFirst.map(([role, micros]) => share(role, micros, spent)));
   }
 }
 
-export class Stages implements Panel {
-  apply(event: RunEvent): void {
-    for (const stage of document.querySelectorAll<HTMLElement>("[data-stage]")) {
-      const isThis = "step" in event && event.step === stage.dataset.stage;
-      if (event.type === "step.started" && isThis) mark(stage, "active", "In progress");
-      if (event.type === "step.finished" && isThis) event.skipped ? mark(stage, "skipped", "Not needed") : mark(stage, "done", "Done");
-      if (event.type === "run.ended" && stage.dataset.state === "active") mark(stage, "cut", "Unfinished");
-    }
-  }
-}
-
-function mark(stage: HTMLElement, state: string, words: string): void {
-  stage.dataset.state = state;
-  stage.querySelector(".state")?.replaceChildren(words);
+function share(role: string, micros: number, total: number): HTMLElement {
+  const row = make("li", "", make("span", "", role), make("span", "money", usd(micros)));
+  row.style.setProperty("--share", `${total ? (100 * micros) / total : 0}%`);
+  return row;
 }
 
 export class Working implements Panel {
@@ -52,32 +43,63 @@ export class Working implements Panel {
   apply(event: RunEvent): void {
     if (event.type === "call.reserved") this.calls.set(event.call, `${event.role} is working on: ${event.title}`);
     else if (event.type === "call.settled") this.calls.delete(event.call);
-    else if (event.type !== "step.started") return;
+    else if (event.type !== "step.started" && event.type !== "call.text") return;
     const [first, ...others] = this.calls.values();
-    const more = others.length ? `, with ${others.length} more` : "";
-    document.getElementById("working")?.replaceChildren(first ? first + more : "Working");
-    document.querySelector("#outcome:not([data-ended]) .badge")?.replaceChildren("Running");
+    const words = first ? first + (others.length ? `, with ${others.length} more` : "") : "Working";
+    const working = document.getElementById("working");
+    if (working && working.textContent !== words) working.textContent = words;
+    const status = document.querySelector("#outcome .badge.queued");
+    status?.replaceChildren("Running");
+    status?.classList.replace("queued", "running");
   }
 }
 
 export class Files implements Panel {
   private files: Record<string, FileRef | null> = {};
 
-  constructor(private readonly base: string) {}
+  constructor(private readonly addresses: Addresses) {}
 
   apply(event: RunEvent): void {
     if (event.type === "file.written") this.files = { ...this.files, [event.path]: event.file };
     else if (event.type === "step.finished") this.files = { ...this.files, ...event.changed };
-    else if (event.type === "run.ended") this.files = event.files;
+    else if (event.type === "run.started" || event.type === "run.ended") this.files = event.files ?? {};
     else return;
     const paths = Object.keys(this.files).filter((path) => this.files[path]);
-    byId("files").replaceChildren(...paths.sort().map((path) => this.link(path)));
+    byId("files").replaceChildren(...paths.sort().map((path) => make("li", "", link(this.addresses.file(path), path))));
     byId("no-files").hidden = paths.length > 0;
   }
+}
 
-  private link(path: string): HTMLElement {
-    const link = make("a", "", path);
-    link.href = `${this.base}/${path.split("/").map(encodeURIComponent).join("/")}`;
-    return make("li", "", link);
+/** The server words the outcome and the verdict, and knows the wallet, so htmx fetches those parts again. */
+export class ServerParts implements Panel {
+  private request: unknown; // for the outcome, while it is under way
+  private isStale = false;
+
+  /** `seen` is the last event that the page was rendered after. */
+  constructor(private readonly seen: number) {
+    document.addEventListener("htmx:before:request", (event) => {
+      if (event.target === byId("outcome")) this.request = requestOf(event);
+    });
+    document.addEventListener("htmx:finally:request", (event) => {
+      if (requestOf(event) !== this.request) return;
+      this.request = undefined;
+      if (this.isStale) this.fetchOutcome();
+    });
   }
+
+  apply(event: RunEvent): void {
+    if (event.seq <= this.seen) return;
+    if (["run.ended", "question.asked", "question.answered"].includes(event.type)) this.fetchOutcome();
+    if (event.type === "run.ended") byId("verdict").dispatchEvent(new Event("ended"));
+  }
+
+  /** An event sent to a box that is about to be replaced would be lost, so it waits for the new box. */
+  private fetchOutcome(): void {
+    this.isStale = this.request !== undefined;
+    if (!this.isStale) byId("outcome").dispatchEvent(new Event("ended"));
+  }
+}
+
+function requestOf(event: Event): unknown {
+  return (event as CustomEvent<{ ctx: unknown }>).detail.ctx;
 }

@@ -1,9 +1,18 @@
 from django import template
 
 from agents_runtime.core.money import format_usd
+from agents_runtime.core.text import printable
+from marketplace.web.viewing import Viewing
 
 register = template.Library()
 register.filter("usd", format_usd)
+register.filter("printable", printable)
+
+
+@register.simple_tag(takes_context=True)
+def run_url(context: template.Context, name: str, *arguments: object) -> str:
+    """A page of this run, at its shared address if that is how the reader came."""
+    return Viewing(context["run"], is_shared=bool(context.get("shared"))).url(name, *arguments)
 
 
 @register.filter

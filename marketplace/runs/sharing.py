@@ -1,0 +1,58 @@
+"""A read-only replay of an ended run, for whoever has its link."""
+
+import secrets
+from typing import Any
+
+from agents_runtime.core.events import ACCEPTANCE_STEP, Checked
+from marketplace.refusals import Conflict
+from marketplace.runs.models import Run
+
+TOKEN_BYTES = 24
+
+# Only what is listed here leaves the owner's sight, so a new event or field stays private until someone decides.
+# Money is left out, and so is every `detail`: those quote hidden checks and the provider's errors.
+_PUBLIC_FIELDS = {
+    "run.started": ("files",),
+    "step.started": ("step", "id", "title"),
+    "step.finished": ("step", "skipped", "changed"),
+    "call.reserved": ("call", "step", "title", "role"),
+    "call.text": ("call", "text"),
+    "call.settled": ("call", "outcome"),
+    "call.reused": ("step", "title", "role", "text"),
+    "file.written": ("step", "path", "file"),
+    "files.planned": ("step", "paths"),
+    "review": ("step", "title", "round", "reviewer", "verdict", "reasons"),
+    "check": ("step", "title", "round", "command", "passed", "output", "screenshot"),
+    "question.asked": ("step", "role", "text"),
+    "question.answered": ("step", "text"),
+    "notice": ("step", "text"),
+    "run.ended": ("status", "verdict", "files"),
+}
+_WITHHELD = {"title": "A hidden check of the buyer's", "command": "", "output": "", "screenshot": None}
+
+
+def share(*, run: Run) -> None:
+    """A run that is already shared keeps its link."""
+    if run.ended_at is None:
+        raise Conflict("A run can be shared once it has ended.")
+    Run.objects.filter(pk=run.pk, share_token="").update(share_token=secrets.token_urlsafe(TOKEN_BYTES))
+
+
+def unshare(*, run: Run) -> None:
+    Run.objects.filter(pk=run.pk).update(share_token="")
+
+
+def shared_run(token: str) -> Run | None:
+    return Run.objects.exclude(share_token="").filter(share_token=token).select_related("version__listing").first()
+
+
+def public_check(check: Checked) -> Checked:
+    return check.model_copy(update=_WITHHELD) if check.step == ACCEPTANCE_STEP else check
+
+
+def public_event(event: dict[str, Any]) -> dict[str, Any] | None:
+    is_hidden = event.get("step") == ACCEPTANCE_STEP
+    if event["type"] not in _PUBLIC_FIELDS or (is_hidden and event["type"] != "check"):
+        return None
+    public = {name: event.get(name) for name in ("seq", "at", "type", *_PUBLIC_FIELDS[event["type"]])}
+    return public | _WITHHELD if is_hidden else public
