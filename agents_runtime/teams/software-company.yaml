@@ -1,7 +1,16 @@
 format: 1
 name: software-company
 title: Software company
-summary: Turns a one-line request into a Python command-line program. It is specified, designed, written, reviewed, and tested by running it.
+summary: Turns a request into a Python or Node program, a web page, or a small web app with a database. It is specified, designed, written, reviewed, tested and tried out.
+
+inputs:
+  depth:
+    title: How thorough
+    default: quick
+    choices:
+      quick: A few roles and no documents. For a small job or a small model.
+      waterfall: Every role, once. Requirements, design, tasks, code, tests and a user's report.
+      scrum: Up to three sprints. The essentials come first, and each sprint takes up what the user found.
 
 roles:
   product_manager:
@@ -9,164 +18,158 @@ roles:
     instructions: You are a product manager. You say briefly what a program must do, and add nothing that was not asked for.
   architect:
     title: Architect
-    instructions: You are a software architect. You choose the simplest design that works, in Python with only its standard library.
+    instructions: You are a software architect. You choose the simplest design that works.
   project_manager:
     title: Project manager
-    instructions: You are a project manager. You turn a design into a few small programming tasks.
+    instructions: You are a project manager. You split work into as few programming tasks as will do, one for each file.
     model: fast
   engineer:
     title: Engineer
-    instructions: You are a careful Python engineer. You write short, complete programs with only the standard library.
+    instructions: You are a careful engineer. You write short, complete programs, and leave nothing for later.
   reviewer:
-    title: Code reviewer
-    instructions: You review code. You approve code that does what was asked, and return it only for a definite bug.
+    title: Reviewer
+    instructions: You review work. You approve what does its job, and return it only for a definite fault.
   qa:
     title: QA engineer
-    instructions: You test command-line programs by running them as a user would.
+    instructions: You test programs against what was asked for.
+  user:
+    title: User
+    instructions: You try out software as the person who asked for it would. You report only what you saw go wrong.
+    model: fast
+
+facts:
+  stacks:
+    Python program:
+      entry: main.py
+      rules: It is written in Python, and is run as `python main.py`.
+      tests: &pytest {prefix: test_, suffix: .py, tool: pytest}
+      testing: Import the functions, or run main.py with subprocess and sys.executable.
+      open:
+      first_task: [{file: main.py, job: Starts the program.}]
+    Node program:
+      entry: main.js
+      rules: It is written in JavaScript with require and module.exports, and is run as `node main.js`.
+      tests: &node_test {prefix: "", suffix: .test.js, tool: "node:test and node:assert"}
+      testing: Require the functions, or run main.js with child_process.
+      open:
+      first_task: [{file: main.js, job: Starts the program.}]
+    web page:
+      entry: index.html
+      rules: >-
+        It is index.html with plain script files, and loads nothing from the internet. The rules of the product are in a
+        script of their own that never touches the page, and that ends by setting module.exports if `module` is defined.
+      tests: *node_test
+      testing: Require only the script that holds the rules. There is no browser in the tests.
+      open: ""
+      first_task: [{file: index.html, job: "The page, which loads the scripts."}]
+    web app with a database:
+      entry: server.py
+      rules: >-
+        It is written in Python with sqlite3. `python server.py` serves it on 127.0.0.1, on the port in the environment
+        variable PORT, and importing server.py starts nothing. Pages load nothing from the internet, and escape what users typed.
+      tests: *pytest
+      testing: Import the functions, and give each test a new database in tmp_path.
+      open: python server.py
+      first_task: [{file: server.py, job: Serves the pages.}]
+  backlogs:  # the priorities that each sprint builds
+    waterfall: [[must, should]]
+    scrum: [[must], [should], []]
 
 steps:
-  - id: requirements
-    title: Requirements
-    role: product_manager
-    ask: |
-      Request: {{ goal }}
-
-      The product is a command-line program. Name it, and describe in two sentences what the user gives it and what it prints.
-    returns:
-      type: object
-      required: [name, description]
-      properties:
-        name: {type: string, minLength: 1, maxLength: 60}
-        description: {type: string, minLength: 20, maxLength: 600}
-
-  - id: design
-    title: Design
-    role: architect
-    ask: |
-      Request: {{ goal }}
-      {{ requirements.description }}
-
-      Explain in one or two sentences the formula or method that computes the result, and estimate the lines of Python needed.
-    returns:
-      type: object
-      required: [method, lines]
-      properties:
-        method: {type: string, minLength: 20, maxLength: 600}
-        lines: {type: integer}
-
-  - id: planning
-    title: Plan
+  - id: understanding
+    title: Understand the request
     steps:
-      - id: modules
-        title: Split it into modules
-        when: design.lines > 200
-        role: project_manager
+      - id: given
+        value: files | items | pluck(0)
+      - id: doubt
+        title: Look for gaps in the request
+        when: project.attended
+        role: product_manager
         ask: |
+          {{ project.earlier_goals | bullets }}
           Request: {{ goal }}
-          {{ requirements.description }}
-          Design: {{ design.method }}
 
-          List the modules that main.py will import, each after those that it depends on.
+          Could a programmer build this with sensible guesses? If not, give the one question that matters most.
         returns:
           type: object
-          required: [files]
+          required: [clear]
           properties:
-            files:
+            clear: {type: boolean}
+            question: {type: string, maxLength: 400, default: ""}
+      - id: answer
+        title: Ask the buyer
+        when: doubt and not doubt.clear and doubt.question
+        role: product_manager
+        question: "{{ doubt.question }}"
+      - id: request
+        text: |
+          {% if project.earlier_goals %}
+          The program was built for these requests:
+          {{ project.earlier_goals | bullets | clip(3000) }}
+          Now change it: {% endif %}{{ goal }}
+          {% if answer %}
+          Asked "{{ doubt.question }}", the buyer said: {{ answer }}
+          {% endif %}
+      - id: brief
+        title: Name the product
+        role: product_manager
+        ask: |
+          Request: {{ request }}
+
+          What kind of software is asked for? Give it a short name.
+        returns:
+          type: object
+          required: [kind, name]
+          properties:
+            kind: {type: string, enum: [Python program, Node program, web page, web app with a database]}
+            name: {type: string, minLength: 1, maxLength: 60}
+      - id: stack
+        value: >-
+          stacks["web app with a database" if "server.py" in files else "web page" if "index.html" in files
+          else "Python program" if "main.py" in files else "Node program" if "main.js" in files else brief.kind]
+      - id: allowed
+        value: project.python_packages if stack.tests.suffix == ".py" else project.node_packages if stack.open is none else []
+      - id: is_one_script
+        value: depth == "quick" and stack.entry == "main.py" and (not given or "examples.json" in given)
+
+  # A small Python program, the way that suits a small model: it cannot work out what a result should be, so only the
+  # buyer's own examples say what is right, and the engineer tries again until they hold.
+  - id: script
+    title: Build and test one script
+    when: is_one_script
+    plans: '["main.py"]'
+    steps:
+      - id: copied
+        title: Find the buyer's examples
+        when: '"main.py" in goal'
+        role: qa
+        ask: |
+          Request: {{ goal }}
+
+          Copy each example from the request: the command, and what it prints. Leave out any that needs an earlier command.
+        returns:
+          type: object
+          required: [examples]
+          properties:
+            examples:
               type: array
-              maxItems: 6
+              maxItems: 4
               items:
                 type: object
-                required: [file, job]
+                required: [command, prints]
                 properties:
-                  file: {type: string, pattern: "^[a-z][a-z_]{0,30}\\.py$"}
-                  job: {type: string, maxLength: 400}
-      - id: plan
-        title: List the tasks
-        role: project_manager
-        ask: |
-          Request: {{ goal }}
-          Design: {{ design.method }}
-
-          List the three things that the program does, from reading its command-line arguments to printing the result. One sentence each.
-        returns:
-          type: object
-          required: [tasks]
-          properties:
-            tasks: {type: array, minItems: 1, maxItems: 4, items: {type: string, minLength: 10, maxLength: 200}}
-
-  - id: libraries
-    title: Write the modules
-    when: modules
-    for_each: modules.files
-    as: module
-    steps:
-      - id: library
-        title: Write {{ module.file }}
-        when: module.file not in ["main.py", "test_main.py"]
-        role: engineer
-        ask: |
-          {% for path, code in files | items %}
-          {{ path }}, which you can import:
-          ```python
-          {{ code }}```
-          {% endfor %}
-          The project: {{ goal }}
-
-          Write the module {{ module.file }}. Its job: {{ module.job }}
-        writes: "{{ module.file }}"
-        check:
-          run: python {{ module.file }} && ! python -m pyflakes {{ module.file }} | grep 'undefined name'
-          rounds: 3
-        review:
-          by: reviewer
-          ask: "Its job: {{ module.job }}"
-          rounds: 1
-          otherwise: continue
-
-  # The program and its tests go round together: a failed test returns the program to the engineer, and QA then
-  # chooses commands for the interface that the new version has.
-  - id: build
-    title: Build and test
-    steps:
-      - id: program
-        title: Write main.py
-        role: engineer
-        ask: |
-          {% for path, code in files | items %}
-          {{ path }}, which you can import:
-          ```python
-          {{ code }}```
-          {% endfor %}
-          Notes from the team:
-          {{ plan.tasks | bullets }}
-
-          The request: {{ goal }}
-
-          Write a short program that does everything the request asks for. Read the inputs with argparse, using long option names, and print the result.
-        writes: main.py
-        check:
-          run: |
-            python -m pyflakes main.py | grep 'undefined name' && echo 'Import or define it.' && exit 1
-            help=$(python main.py --help 2>&1) || { tail -n 4 <<< "$help"; exit 1; }
-            [[ $help == usage:* ]] || { echo 'main.py --help shows no usage. Call parser.parse_args().'; exit 1; }
-            for option in $(grep -vE 'dest=|version' main.py | grep -oE "argument\(.*[\"']--[a-z_-]+" | sed 's/.*--//; s/-/_/g'); do
-              grep -qE "\.$option\b|vars\(|dest=" main.py || { echo "It accepts --$option but never uses it."; exit 1; }
-            done
-            echo 'It starts, every name is defined, and every option is used.'
-          rounds: 4
-          otherwise: continue
-        review:
-          by: reviewer
-          ask: "The request was: {{ goal }}"
-          rounds: 1
-          otherwise: continue
-      - id: usage
-        title: Read its help
-        run: python main.py --help
-      - id: tests
+                  command: &command {type: string, pattern: "^python main\\.py[ -\\[\\]-~]{0,200}$"}
+                  prints: {type: string, minLength: 1, maxLength: 300}
+      - id: quoted
+        value: copied.examples | quoted_from(goal) if copied else []
+      - id: old_examples
+        value: files["examples.json"] if given and project.keep_old_tests else "{}"
+      - id: harness
         title: Write the tests
+        when: '"test_main.py" not in files'
+        writes: test_main.py
         text: |
-          """Runs main.py as a user would, with each command in examples.json."""
+          """Runs main.py as a user would, with each example in examples.json."""
 
           import json
           import shlex
@@ -177,102 +180,794 @@ steps:
           import pytest
 
           HERE = Path(__file__).parent
-          COMMANDS = json.loads((HERE / "examples.json").read_text(encoding="utf-8"))["commands"]
+          EXAMPLES = json.loads((HERE / "examples.json").read_text(encoding="utf-8"))["examples"]
 
 
-          def run(command, folder):
-              (folder / "input.txt").write_text("one two three\nfour five\n")
-              arguments = [sys.executable, HERE / "main.py", *shlex.split(command)[2:]]
-              result = subprocess.run(arguments, cwd=folder, input="", capture_output=True, text=True, timeout=10)
-              output = (result.stdout + result.stderr).strip()
-              print(f"\n$ {command}\n{output[-600:]}")
-              return result.returncode, output
-
-
-          def require(condition, complaint):
-              if not condition:
-                  pytest.fail(complaint, pytrace=False)
-
-
-          @pytest.mark.parametrize("command", COMMANDS)
-          def test_a_valid_command_gives_a_result(command, tmp_path):
-              status, output = run(command, tmp_path)
-              require("Traceback" not in output, "The program crashed.")
-              require(status == 0 and not output.lower().startswith(("error", "invalid", "usage")), "It refused the command.")
-              require(output, "The program printed nothing.")
-
-
-          def test_no_arguments_is_not_a_crash(tmp_path):
-              require("Traceback" not in run("python main.py", tmp_path)[1], "The program crashed.")
-        writes: test_main.py
-      - id: examples
-        title: Try the commands
+          @pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example["command"])
+          def test_example(example, tmp_path):
+              (tmp_path / "input.txt").write_text("one two three\nfour five\n")
+              arguments = [sys.executable, HERE / "main.py", *shlex.split(example["command"])[2:]]
+              result = subprocess.run(arguments, cwd=tmp_path, input="", capture_output=True, text=True, timeout=10)
+              printed, error = result.stdout.strip(), result.stderr.strip()
+              assert "Traceback" not in error, f"It crashed:\n{error[-400:]}"
+              refused = result.returncode != 0 or printed.lower().startswith(("error", "invalid", "usage"))
+              assert not refused, f"It refused the command: {(printed + error)[-300:]}"
+              assert printed, "It printed nothing."
+              if "prints" in example:
+                  assert printed == example["prints"], f"It must print only {example['prints']!r}, not {printed[:200]!r}."
+      - id: attempt
+        title: Write it and run it
         steps:
-          - id: proposed
-            title: Choose test commands
-            role: qa
-            retry: afresh
+          - id: program
+            title: Write main.py
+            role: engineer
+            edits: main.py
             ask: |
-              $ python main.py --help
-              {{ usage.output | clip(2000) }}
+              {% if given %}
+              main.py:
+              ```python
+              {{ files["main.py"] }}```
 
-              Give three different example commands that use this program correctly, with realistic values.
+              {% endif %}
+              {{ request }}
+
+              {% if given %}
+              Keep what works as it is.
+              {% elif quoted and " --" not in quoted[0].command %}
+              Write it as one short Python program. Read the arguments from sys.argv, and print only the result.
+              {% elif quoted %}
+              Write it as one short Python program. Read the options with argparse, and print only the result.
+              {% else %}
+              Write a short Python program that does everything the request asks for. Read the inputs with argparse, using long option names, and print the result.
+              {% endif %}
+            check:
+              run: |
+                inspect-code main.py || exit 1
+                {% if not quoted %}
+                help=$(python main.py --help 2>&1) || { tail -n 4 <<< "$help"; exit 1; }
+                [[ $help == usage:* ]] || { echo 'main.py --help shows no usage. Call parser.parse_args().'; exit 1; }
+                {% endif %}
+                for option in $(grep -vE 'dest=|version' main.py | grep -oE "argument\(.*[\"']--[a-z_-]+" | sed 's/.*--//; s/-/_/g'); do
+                  grep -qE "\.$option\b|vars\(|dest=" main.py || { echo "It accepts --$option but never uses it."; exit 1; }
+                done
+              rounds: 3
+              otherwise: continue
+          - id: usage
+            title: Read its help
+            when: not quoted
+            run: python main.py --help
+          - id: examples
+            title: Choose the examples
+            steps:
+              - id: proposed
+                title: Think of commands to try
+                when: not quoted
+                role: qa
+                retry: afresh
+                ask: |
+                  $ python main.py --help
+                  {{ usage.output | clip(2000) }}
+
+                  Give three different example commands that use this program correctly, with realistic values.
+                returns:
+                  type: object
+                  required: [commands]
+                  properties:
+                    commands:
+                      type: array
+                      minItems: 2
+                      maxItems: 4
+                      items: {type: string, pattern: "^python main\\.py[ -!#-\\[\\]-~]{0,200}$"}
+              # Slips that say nothing about the program: asking for help, naming a positional argument as if it were
+              # an option, and reading a text file that the tests do not provide.
+              - id: fitted
+                title: Fit the commands to the program
+                stdin: "{{ usage.output | default }}"
+                run: |
+                  python -c '
+                  import json, re, sys
+                  old, quoted, commands = map(json.loads, sys.argv[1:])
+                  section = sys.stdin.read().partition("positional arguments:")[2].partition("\n\n")[0]
+                  commands = [each for each in commands if not {"-h", "--help"} & set(each.split())]
+                  for name in re.findall(r"^  (\w+)", section, re.M):
+                      commands = [re.sub(" --" + name.replace("_", "[-_]") + "[ =]", " ", each) for each in commands]
+                  tried = [{"command": re.sub(r"[\w./~-]+\.txt", "input.txt", each, count=1)} for each in commands]
+                  examples = {each["command"]: each for each in tried + old.get("examples", []) + quoted}
+                  print(json.dumps({"examples": list(examples.values()) or [{"command": "python main.py"}]}, indent=2))
+                  ' {{ old_examples }} {{ quoted }} {{ proposed.commands | default([]) }}
+              - id: saved
+                title: Save the examples
+                text: "{{ fitted.output }}"
+                writes: examples.json
+            check:  # A command that the program refuses may be QA's mistake, so QA has the first tries.
+              run: "{% if quoted %}true{% else %}! run-tests | grep 'It refused the command'{% endif %}"
+              timeout_s: 120
+              rounds: 3
+              otherwise: continue
+        check:
+          run: |
+            inspect-code main.py || exit 1
+            report=$(run-tests) || { echo "$report"; exit 1; }
+            python -c '
+            import json, shlex, subprocess
+            for example in json.load(open("examples.json"))["examples"]:
+                print("$", example["command"])
+                subprocess.run(shlex.split(example["command"]))
+            '
+          timeout_s: 120
+          rounds: 7
+          keep: best
+          otherwise: continue
+        review:
+          by: reviewer
+          shows: |
+            ```python
+            {{ files["main.py"] }}```
+
+            {{ check_output | clip(2000) }}
+          ask: "The request was: {{ request }}"
+          rounds: 1
+          otherwise: continue
+
+  - id: requirements
+    title: Requirements
+    when: depth != "quick"
+    steps:
+      - id: research
+        title: Research
+        parallel:
+          - id: product
+            title: Goals and user stories
+            role: product_manager
+            ask: |
+              Request: {{ request }}
+
+              Give the product's goals, and its user stories. One sentence each.
             returns:
               type: object
-              required: [commands]
+              required: [goals, stories]
               properties:
-                commands:
+                goals: {type: array, minItems: 1, maxItems: 3, items: &sentence {type: string, minLength: 1, maxLength: 300}}
+                stories: {type: array, minItems: 1, maxItems: 5, items: *sentence}
+          - id: market
+            title: Competitors
+            when: not given
+            role: product_manager
+            if_unusable: skip
+            ask: |
+              Request: {{ request }}
+
+              Name products that already do this. Give each one's main weakness, and rate it.
+            returns:
+              type: object
+              required: [competitors]
+              properties:
+                competitors:
                   type: array
-                  minItems: 2
-                  maxItems: 4
-                  items: {type: string, pattern: "^python main\\.py[ -!#-\\[\\]-~]{0,200}$"}
-          # Slips that say nothing about the program: asking for help, naming a positional argument as if it were
-          # an option, and reading a text file that the tests do not provide.
-          - id: fitted
-            title: Fit the commands to the program
-            stdin: "{{ usage.output }}"
-            run: |
-              python -c '
-              import json, re, sys
-              section = sys.stdin.read().partition("positional arguments:")[2].partition("\n\n")[0]
-              commands = [each for each in json.loads(sys.argv[1]) if not {"-h", "--help"} & set(each.split())]
-              for name in re.findall(r"^  (\w+)", section, re.M):
-                  commands = [re.sub(" --" + name.replace("_", "[-_]") + "[ =]", " ", each) for each in commands]
-              commands = [re.sub(r"[\w./~-]+\.txt", "input.txt", each, count=1) for each in commands]
-              print(json.dumps({"commands": list(dict.fromkeys(commands)) or ["python main.py"]}, indent=2))
-              ' {{ proposed.commands }}
-          - id: saved
-            title: Save the commands
-            text: "{{ fitted.output }}"
-            writes: examples.json
-        check:  # A command that the program refuses may be QA's mistake, so QA has the first tries.
-          run: |
-            python -m pytest -q -s -x -rN --tb=short | grep -B12 'It refused the command' && exit 1
-            echo 'The program does not refuse these commands.'
-          timeout_s: 120
-          rounds: 3
-          otherwise: continue
-    check:
-      run: python -m pytest -q -s -x -rN --tb=short
-      timeout_s: 120
-      rounds: 6
+                  minItems: 1
+                  maxItems: 5
+                  items:
+                    type: object
+                    required: [name, weakness, x, y]
+                    properties:
+                      name: &name {type: string, minLength: 1, maxLength: 60}
+                      weakness: *sentence
+                      x: {type: integer, minimum: 0, maximum: 10, description: "ease of use, 0 to 10"}
+                      y: {type: integer, minimum: 0, maximum: 10, description: "breadth of features, 0 to 10"}
+      - id: pool
+        title: Requirement pool
+        role: product_manager
+        ask: |
+          Request: {{ request }}
+          {{ product.stories | bullets }}
+
+          List the requirements, each with an acceptance criterion that a test could check. All that the request states is a "must". Then list any open questions.
+        returns:
+          type: object
+          required: [requirements]
+          properties:
+            requirements:
+              type: array
+              minItems: 1
+              maxItems: 10
+              items:
+                type: object
+                required: [requirement, priority, acceptance]
+                properties:
+                  requirement: *sentence
+                  priority: {type: string, enum: [must, should, could]}
+                  acceptance: *sentence
+            open_questions: {type: array, maxItems: 4, items: *sentence, default: []}
+      - id: requirements_page
+        title: Write up the requirements
+        writes: "docs/requirements{% if given %}-{{ project.earlier_goals | length }}{% endif %}.md"
+        text: |
+          # {{ brief.name | cell }}: requirements
+
+          ## Goals
+
+          {{ product.goals | bullets }}
+
+          ## User stories
+
+          {{ product.stories | bullets }}
+          {% if market %}
+
+          ## Competitors
+
+          This is the model's opinion. It did not search, so the names and ratings may be wrong.
+
+          | Product | Main weakness |
+          |---|---|
+          {% for each in market.competitors %}
+          | {{ each.name | cell }} | {{ each.weakness | cell }} |
+          {% endfor %}
+
+          {{ market.competitors | quadrant_chart("ease of use", "breadth") }}
+          {% endif %}
+
+          ## Requirement pool
+
+          | Priority | Requirement | Accepted when |
+          |---|---|---|
+          {% for priority in ["must", "should", "could"] %}
+          {% for each in pool.requirements | where("priority", priority) %}
+          | {{ priority }} | {{ each.requirement | cell }} | {{ each.acceptance | cell }} |
+          {% endfor %}
+          {% endfor %}
+
+          ## Open questions
+
+          {{ pool.open_questions | bullets or "None." }}
     review:
-      by: qa
-      shows: "{{ check_output | clip(3000) }}"
-      ask: "Are these the right results for the request: {{ goal }}"
+      by: reviewer
+      ask: "Do these requirements cover this request, and nothing against it?\n{{ request }}"
       rounds: 1
       otherwise: continue
 
+  - id: architecture
+    title: Design
+    when: depth != "quick" and not given
+    steps:
+      - id: design
+        title: Choose the files
+        role: architect
+        ask: |
+          Request: {{ request }}
+          {{ pool.requirements | where("priority", "must", "should") | pluck("requirement") | bullets }}
+
+          {{ stack.rules }} {% if allowed %}It may use these packages: {{ allowed | join(", ") }}.{% else %}It uses only the standard library.{% endif %}
+
+          Describe the approach in a few sentences, and list the files, {{ stack.entry }} among them. Leave out tests and documents.
+        returns:
+          type: object
+          required: [approach, files]
+          properties:
+            approach: {type: string, minLength: 1, maxLength: 1000}
+            files:
+              type: array
+              minItems: 1
+              maxItems: 12
+              items:
+                type: object
+                required: [file, job]
+                properties:
+                  file: &file {type: string, pattern: "^([A-Za-z0-9_]{1,30}/){0,3}[A-Za-z0-9_][A-Za-z0-9_.-]{0,40}\\.[a-z]{1,5}$"}
+                  job: *sentence
+            packages: {type: array, maxItems: 6, items: *name, default: []}
+      - id: model
+        title: Data structures and interfaces
+        role: architect
+        if_unusable: skip
+        ask: |
+          Request: {{ request }}
+          Approach: {{ design.approach }}
+          Files: {{ design.files | pluck("file") | join(", ") }}
+
+          List the main classes or modules, with their fields, their function signatures and the others that they use. Then give the calls between them when the product is used, in order.
+        returns:
+          type: object
+          required: [classes, calls]
+          properties:
+            classes:
+              type: array
+              minItems: 1
+              maxItems: 8
+              items:
+                type: object
+                required: [name, methods]
+                properties:
+                  name: *name
+                  fields: &signatures {type: array, maxItems: 8, items: {type: string, maxLength: 120}, default: []}
+                  methods: *signatures
+                  uses: {type: array, maxItems: 6, items: *name, default: []}
+            calls:
+              type: array
+              minItems: 1
+              maxItems: 10
+              items:
+                type: object
+                required: [sender, receiver, message]
+                properties: {sender: *name, receiver: *name, message: {type: string, maxLength: 120}}
+      - id: design_page
+        title: Write up the design
+        writes: docs/design.md
+        text: |
+          # {{ brief.name | cell }}: design
+
+          {{ design.approach }}
+
+          ## Stack
+
+          {{ stack.rules }}
+
+          ## Files
+
+          | File | Job |
+          |---|---|
+          {% for each in design.files %}
+          | {{ each.file }} | {{ each.job | cell }} |
+          {% endfor %}
+          {% if model %}
+
+          ## Data structures and interfaces
+
+          {{ model.classes | class_diagram }}
+
+          ## Flow of calls
+
+          {{ model.calls | sequence_diagram }}
+          {% endif %}
+    check:
+      run: |
+        {% if stack.entry not in design.files | pluck("file") %}
+        echo The files must include {{ stack.entry }}.; exit 1
+        {% endif %}
+        echo The design has a file to start from.
+      rounds: 1
+      otherwise: continue
+    review:
+      by: reviewer
+      ask: "Could this design do all of this request?\n{{ request }}"
+      rounds: 1
+      otherwise: continue
+
+  - id: packages
+    title: List the packages
+    when: design and design.packages and allowed
+    writes: '{{ "requirements.txt" if stack.tests.suffix == ".py" else "package.json" }}'
+    text: |
+      {% if stack.tests.suffix == ".py" %}
+      {% for package in allowed if package in design.packages %}
+      {{ package }}
+      {% endfor %}
+      {% else %}
+      {"dependencies": { {% for package in allowed if package in design.packages %}{{ package | tojson }}: "*"{{ "" if loop.last else ", " }}{% endfor %} }}
+      {% endif %}
+
+  - id: sprints
+    title: Build
+    when: not is_one_script
+    repeat: 3
+    as: sprint
+    until: >-
+      depth != "scrum" or not (report and report.problems)
+      and (sprint.number > 1 or not pool.requirements | where("priority", "should"))
+    steps:
+      - id: backlog
+        value: pool.requirements | where("priority", *backlogs[depth][sprint.index]) if pool else []
+      - id: is_change
+        value: given | length > 0 or sprint.number > 1
+      - id: work
+        text: |
+          Request: {{ request }}
+          {% if backlog %}
+          To build now:
+          {{ backlog | pluck("requirement") | bullets }}
+          {% endif %}
+          {% if sprint.previous %}
+          The user tried it, and found these problems:
+          {{ sprint.previous | bullets }}
+          {% endif %}
+
+      - id: plan
+        title: Plan the tasks
+        role: project_manager
+        ask: |
+          {% if is_change %}
+          The project has these files: {{ files | join(", ") | clip(2000) }}
+
+          {{ files | interfaces(files | code_files) | clip(8000) }}
+          {% elif design %}
+          The design has these files:
+          {% for each in design.files %}
+          - {{ each.file }}: {{ each.job }}
+          {% endfor %}
+          {% endif %}
+
+          {{ work }}
+
+          {{ stack.rules }}
+          List the files to {{ "change or add" if is_change else "write" }}, each with its job and the other files whose code it needs. Leave out tests and documents.
+        returns:
+          type: object
+          required: [tasks]
+          properties:
+            tasks:
+              type: array
+              minItems: 1
+              maxItems: 12
+              items:
+                type: object
+                required: [file, job, needs]
+                properties: {file: *file, job: *sentence, needs: {type: array, maxItems: 11, items: *file}}
+      - id: tasks
+        value: plan.tasks if is_change or plan.tasks | where("file", stack.entry) else plan.tasks | plus(stack.first_task)
+        plans: tasks | pluck("file")
+      - id: tasks_page
+        title: Write up the tasks
+        when: depth != "quick" and not given
+        writes: docs/tasks.md
+        text: |
+          {{ files["docs/tasks.md"] | default("# Tasks") | trim }}
+
+          ## Sprint {{ sprint.number }}
+
+          | File | Task |
+          |---|---|
+          {% for task in tasks %}
+          | {{ task.file }} | {{ task.job | cell }} |
+          {% endfor %}
+
+          {{ tasks | flowchart("file", "needs") }}
+
+      - id: coding
+        title: Write the files
+        for_each: tasks
+        as: task
+        name: task.file
+        needs: task.needs | default(tasks | pluck("file"))
+        at_once: 8
+        steps:
+          - id: context
+            text: |
+              {{ work }}
+
+              {{ stack.rules }} {% if design and design.packages and allowed %}Its packages: {{ files["requirements.txt"] | default(files["package.json"] | default) }}{% elif not given %}It uses only the standard library.{% endif %}
+
+              {% if model and not is_change %}
+              {% for each in model.classes %}
+              {{ each.name }}: {{ each.fields | plus(each.methods) | join(", ") }}
+              {% endfor %}
+              {% endif %}
+              {% if tasks | length > 1 %}
+              {% for other in tasks %}
+              - {{ other.file }}: {{ other.job }}
+              {% endfor %}
+              {% endif %}
+
+              {{ files | interfaces(task.needs | default(tasks | pluck("file"))) | clip(8000) }}
+          - id: outline
+            title: List the functions of {{ task.file }}
+            when: depth != "quick" and task.file not in files and task.file[-3:] in [".py", ".js"]
+            role: engineer
+            if_unusable: skip
+            ask: |
+              {{ context }}
+
+              List the functions that {{ task.file }} needs. Its job: {{ task.job }}
+            returns:
+              type: object
+              required: [functions]
+              properties:
+                functions:
+                  type: array
+                  maxItems: 16
+                  items:
+                    type: object
+                    required: [name, job]
+                    properties:
+                      name: &function {type: string, pattern: "^[A-Za-z_][A-Za-z0-9_]{0,60}$"}
+                      job: *sentence
+          - id: is_long
+            value: outline and outline.functions | length > 8
+          - id: file
+            title: "{{ 'Change' if task.file in files else 'Write' }} {{ task.file }}"
+            steps:
+              - id: code
+                title: "{{ 'Change' if task.file in files else 'Outline' if is_long else 'Write' }} {{ task.file }}"
+                role: engineer
+                edits: "{{ task.file }}"
+                if_unusable: skip
+                ask: |
+                  {{ context }}
+
+                  {% if task.file in files %}
+                  {{ task.file }} is now:
+                  ```
+                  {{ files[task.file] }}```
+
+                  Change it, and keep what works. The task: {{ task.job }}
+                  {% else %}
+                  Write {{ task.file }}. Its job: {{ task.job }}
+                  {% endif %}
+                  {% for each in outline.functions | default([]) %}
+                  - {{ each.name }}: {{ each.job }}
+                  {% endfor %}
+                  {% if is_long %}
+                  Give the imports, the constants and the code that starts it. Of each function give only its signature, a one-line description and an empty body.
+                  {% endif %}
+              - id: bodies
+                title: Write one function at a time
+                when: is_long and code
+                for_each: outline.functions
+                as: function
+                steps:
+                  - id: body
+                    title: Write {{ function.name }} in {{ task.file }}
+                    role: engineer
+                    edits: "{{ task.file }}"
+                    function: "{{ function.name }}"
+                    if_unusable: skip
+                    ask: |
+                      {{ context }}
+
+                      {{ files | interfaces(task.file) }}
+
+                      Write {{ function.name }}. Its job: {{ function.job }}
+            check:
+              run: inspect-code --pending {{ tasks | pluck("file") }} {{ task.file }}
+              rounds: 3
+              otherwise: continue
+            review:
+              by: reviewer
+              ask: "{{ work }}\n\nThis file's job: {{ task.job }}"
+              rounds: 1
+              otherwise: continue
+            repair:
+              - id: revision
+                title: Revise {{ task.file }}
+                role: engineer
+                edits: "{{ task.file }}"
+                if_unusable: skip
+                ask: |
+                  {{ context }}
+
+                  {{ task.file }} has this job: {{ task.job }}
+                  ```
+                  {{ files[task.file] | default }}```
+
+                  {{ feedback }}
+
+      - id: test_file
+        text: >-
+          {{ stack.tests.prefix }}{% if given %}change_{{ project.earlier_goals | length }}{% else %}acceptance{% endif
+          %}{% if sprint.number > 1 %}_sprint_{{ sprint.number }}{% endif %}{{ stack.tests.suffix }}
+      - id: tests
+        title: Write the tests
+        role: qa
+        edits: "{{ test_file }}"
+        if_unusable: skip
+        ask: |
+          {{ files | interfaces(files | code_files) | clip(8000) }}
+
+          {{ work }}
+          {% if backlog %}
+          Write one test for each of these criteria:
+          {{ backlog | pluck("acceptance") | bullets }}
+          {% else %}
+          Write a few short tests of that.
+          {% endif %}
+          Use {{ stack.tests.tool }}. {{ stack.testing }} Each test asserts a result that follows from the request.
+        check:
+          run: inspect-code {{ test_file }}
+          otherwise: continue
+
+      - id: testing
+        title: Run the tests, and repair
+        value: test_file
+        check:
+          run: |
+            inspect-code {% for path in tasks | pluck("file") %}{{ path }} {% endfor %} || exit 1
+            {% if stack.open is not none and project.has_browser %}
+            page=$(browse {% if stack.open %}--serve {{ stack.open }}{% endif %}) || { echo "$page"; exit 1; }
+            {% endif %}
+            run-tests
+          browser: true
+          timeout_s: 180
+          rounds: 6
+          keep: best
+          otherwise: continue
+        repair:
+          - id: diagnosis
+            title: Find the fault
+            role: qa
+            ask: |
+              {{ files | interfaces(files | code_files) | clip(6000) }}
+
+              {{ test_file }}:
+              ```
+              {{ files[test_file] | default | clip(4000) }}```
+
+              {{ work }}
+
+              {{ feedback }}
+
+              Why does it fail? The test is at fault only if it expects something that the request does not, or misuses the code. Name the file to change, and the function if the fault is in one.
+            returns:
+              type: object
+              required: [cause, fault, file]
+              properties:
+                cause: *sentence
+                fault: {type: string, enum: [code, test]}
+                file: *file
+                function: {type: string, maxLength: 60, default: ""}
+          # Tests from before this run are the buyer's guard against regressions, so they are not QA's to change.
+          - id: culprit
+            value: >-
+              (diagnosis.file if diagnosis.file in files and diagnosis.file not in files | code_files
+              and not (project.keep_old_tests and diagnosis.file in given) else test_file) if diagnosis.fault == "test"
+              else diagnosis.file if diagnosis.file in files | code_files or tasks | where("file", diagnosis.file)
+              else tasks[0].file
+          - id: test_fix
+            title: Correct {{ culprit }}
+            when: diagnosis.fault == "test"
+            role: qa
+            edits: "{{ culprit }}"
+            if_unusable: skip
+            ask: &fix |
+              {{ files | interfaces(files | code_files) | clip(4000) }}
+
+              {{ work }}
+
+              {{ culprit }}:
+              ```
+              {{ files[culprit] | default }}```
+
+              {{ feedback }}
+
+              The cause: {{ diagnosis.cause }}
+              Put that right in {{ culprit }}.
+          - id: code_fix
+            title: Repair {{ culprit }}
+            when: diagnosis.fault == "code"
+            role: engineer
+            edits: "{{ culprit }}"
+            function: "{{ diagnosis.function if diagnosis.function in files[culprit] | default else '' }}"
+            if_unusable: skip
+            ask: *fix
+
+      - id: trial
+        title: Try it as a user
+        when: depth != "quick" and (stack.open is none or project.has_browser)
+        steps:
+          - id: first_look
+            title: Open it
+            run: |
+              {% if stack.open is none %}
+              {{ "python" if stack.entry == "main.py" else "node" }} {{ stack.entry }} --help
+              {% else %}
+              browse {% if stack.open %}--serve {{ stack.open }}{% endif %}
+              {% endif %}
+            browser: true
+            timeout_s: 90
+          - id: typing
+            title: Decide what to type
+            when: stack.open is none
+            role: user
+            if_unusable: skip
+            ask: |
+              You asked for: {{ request }}
+
+              {{ stack.rules }} Started with --help, it printed:
+              {{ first_look.output | clip(2000) }}
+
+              Give the commands that you would run to try it, each with what you would type if it asks.
+            returns:
+              type: object
+              required: [session]
+              properties:
+                session:
+                  type: array
+                  minItems: 1
+                  maxItems: 5
+                  items:
+                    type: object
+                    required: [command, typed]
+                    properties: {command: *sentence, typed: {type: string, maxLength: 300}}
+          - id: terminal
+            title: Use the command line
+            when: typing
+            timeout_s: 90
+            run: |
+              {% for each in typing.session %}
+              echo '$' {{ each.command }}; timeout 10 bash -c {{ each.command }} <<< {{ each.typed }} 2>&1 | tail -n 20
+              {% endfor %}
+          - id: clicking
+            title: Decide what to click
+            when: stack.open is not none
+            role: user
+            if_unusable: skip
+            ask: |
+              You asked for: {{ request }}
+
+              The page shows:
+              {{ first_look.output | clip(2000) }}
+
+              List what you would do to try it.
+            returns:
+              type: object
+              required: [actions]
+              properties:
+                actions:
+                  type: array
+                  minItems: 1
+                  maxItems: 12
+                  items:
+                    type: object
+                    required: [do, target, text]
+                    properties:
+                      do: {type: string, enum: [click, type, press, reload]}
+                      target: {type: string, maxLength: 100, description: the words on a button or field}
+                      text: {type: string, maxLength: 200, description: "what to type, or a key such as Enter"}
+          - id: page
+            title: Use the page
+            when: clicking
+            run: browse {% if stack.open %}--serve {{ stack.open }}{% endif %}
+            stdin: "{{ clicking.actions }}"
+            browser: true
+            timeout_s: 90
+          - id: report
+            title: Report back
+            role: user
+            if_unusable: skip
+            ask: |
+              You asked for: {{ request }}
+
+              You tried it, and saw this:
+              {{ (terminal or page or first_look).output | clip(3000) }}
+
+              Say in a sentence how it went, and list what the product got wrong, if anything. A slip of your own is not a problem.
+            returns:
+              type: object
+              required: [summary, problems]
+              properties:
+                summary: *sentence
+                problems: {type: array, maxItems: 4, items: *sentence}
+          - id: report_page
+            title: Write up the report
+            when: report
+            writes: docs/user-report.md
+            text: |
+              # What the user found
+
+              A model tried the product after sprint {{ sprint.number }}. It said: {{ report.summary }}
+
+              {{ report.problems | bullets or "It found no problem." }}
+      - id: problems
+        value: report.problems | default([])
+
   - id: readme
     title: Write the README
+    when: '"README.md" not in files'
+    writes: README.md
     text: |
-      # {{ requirements.name }}
+      # {{ brief.name | cell }}
 
-      {{ requirements.description }}
+      {{ goal }}
+
+      {% if stack.open is none %}
+      Run it with `{{ "python" if stack.entry == "main.py" else "node" }} {{ stack.entry }}`.
+      {% elif stack.open %}
+      Start it with `PORT=8000 {{ stack.open }}`, and open http://127.0.0.1:8000.
+      {% else %}
+      Open index.html in a browser.
+      {% endif %}
+      {% if usage %}
 
       ```
       {{ usage.output }}
       ```
 
-      Example commands are in examples.json. `python -m pytest` runs them.
-    writes: README.md
+      {% endif %}
+      `{{ "python -m pytest" if stack.tests.suffix == ".py" else "node --test" }}` runs its tests.

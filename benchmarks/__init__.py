@@ -1,0 +1,1 @@
+"""Measurements. Their results are in docs/measurements.md."""
