@@ -29,6 +29,8 @@ def sandbox(arguments: Namespace) -> int:
         with equipment.run(command, before, threading.Event()) as (result, workspace):
             sys.stdout.buffer.write(result.stdout)
             sys.stderr.buffer.write(result.stderr)
+            if result.note:
+                print(result.note, file=sys.stderr)
             if result.exceeded:
                 print(f"\nThe command was ended: it passed the limit on {result.exceeded}.", file=sys.stderr)
             try:

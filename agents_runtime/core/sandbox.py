@@ -35,6 +35,7 @@ class CommandResult:
     stderr: bytes
     exceeded: Exceeded | None = None
     screenshot: bytes | None = field(default=None, repr=False)  # a PNG, if `browse` took one
+    note: str = ""  # the sandbox's own guess at why it failed
 
     @property
     def passed(self) -> bool:
@@ -43,6 +44,8 @@ class CommandResult:
     def report(self) -> str:
         """What happened, for a person or a model to read."""
         text = b"\n".join(part.rstrip() for part in (self.stdout, self.stderr) if part).decode(errors="replace")
+        if self.note:  # first, since a check's last line may be its score
+            text = f"[{self.note}]\n{text}".rstrip()
         if self.exceeded:
             return f"{text}\n[Ended: it passed the limit on {self.exceeded}.]".lstrip()
         if "EOFError" in text:

@@ -31,6 +31,7 @@ class Bubblewrap:
 
 def require_sandbox() -> None:
     """Makes one sandbox, installing what it needs. Raises Unavailable, with the remedy, if that cannot be done."""
+    equipment.offer()  # a malformed allow-list is refused now, not in the middle of a run
     result = _run(Command(("true",)), {}, threading.Event())
     if not result.passed:
         raise Unavailable(f"The sandbox cannot run its own tools ({result.report()}). {jail.REMEDY}")

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from agents_runtime.core.sandbox import Command, CommandResult, Offer
-from agents_runtime.sandbox import chromium, jail, toolchain
+from agents_runtime.sandbox import chromium, jail, packages, toolchain
 from agents_runtime.workspace.folder import File, Folder
 
 # Folders that bubblewrap makes of its own accord are closed to the user that root becomes, hence each --dir.
@@ -16,13 +16,15 @@ _BASE = ("--dir", "/opt", "--dir", "/etc", "--ro-bind", str(Path(__file__).with_
 
 
 def offer() -> Offer:
-    return Offer(has_browser=chromium.program() is not None)
+    """Raises BadInput if an allow-list is malformed."""
+    return Offer(chromium.program() is not None, tuple(packages.PYTHON.allowed()), tuple(packages.NODE.allowed()))
 
 
 def for_command(command: Command, files: Mapping[str, bytes]) -> toolchain.Toolchain:
     """May install something, so it blocks."""
     standard = toolchain.load()
-    return replace(standard, mounts=(*_BASE, *standard.mounts, *(chromium.mounts() if command.browser else ())))
+    browser = chromium.mounts() if command.browser else ()
+    return replace(standard, mounts=(*_BASE, *standard.mounts, *browser, *packages.mounts(files)))
 
 
 @contextmanager
@@ -30,8 +32,12 @@ def run(
     command: Command, files: Mapping[str, File], cancelled: threading.Event
 ) -> Iterator[tuple[CommandResult, Folder]]:
     """As `jail.run`, with the equipment that the command and its files ask for."""
-    tools = for_command(command, {path: file.content for path, file in files.items()})
+    contents = {path: file.content for path, file in files.items()}
+    tools = for_command(command, contents)
     if command.browser:
         command = replace(command, limits=chromium.with_room(command.limits))
     with jail.run(tools, command, files, cancelled) as (result, workspace):
-        yield replace(result, screenshot=chromium.screenshot(workspace) if command.browser else None), workspace
+        screenshot = chromium.screenshot(workspace) if command.browser else None
+        # A command that does without a refused package still passes.
+        note = "" if result.passed else packages.shortfall(contents)
+        yield replace(result, screenshot=screenshot, note=note), workspace

@@ -14,7 +14,7 @@ from agents_runtime.core.money import format_usd
 from agents_runtime.core.sandbox import Command
 from agents_runtime.local_model import choice
 from agents_runtime.providers import settings as model_settings
-from agents_runtime.sandbox import chromium
+from agents_runtime.sandbox import chromium, packages
 from agents_runtime.sandbox.bubblewrap import Bubblewrap, require_sandbox
 from agents_runtime.sandbox.chromium import find_chromium
 from marketplace.stack import DEFAULT_PORT, locks, postgres, valkey
@@ -38,6 +38,7 @@ def doctor() -> bool:
         "Model": _model,
         "Port": _port,
         "Chromium": _chromium,
+        "Packages": _packages,
     }
     healthy = True
     for name, check in checks.items():
@@ -128,3 +129,18 @@ def _chromium() -> str:
     if not result.passed:
         raise Unavailable(f"{find_chromium()} cannot open a page in the sandbox: {result.report()} {chromium.REMEDY}")
     return f"{find_chromium()} opens a page in the sandbox"
+
+
+def _packages() -> str:
+    """Installs each whole list, since any part of a list that resolves will resolve too."""
+    findings = []
+    for ecosystem in packages.ECOSYSTEMS:
+        if not (specs := list(ecosystem.allowed().values())):
+            findings.append(f"none for {ecosystem.name} ({ecosystem.setting})")
+            continue
+        try:
+            packages.installed(ecosystem, specs)
+        except packages.InstallFailed as failure:
+            raise Unavailable(f"{ecosystem.setting} cannot be installed: {failure.cause}") from failure
+        findings.append(f"{', '.join(specs)} installed for {ecosystem.name}")
+    return "; ".join(findings)

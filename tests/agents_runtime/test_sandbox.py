@@ -165,3 +165,8 @@ async def test_the_limit_on_files_holds(shell):
 async def test_the_output_limit_holds(shell):
     result = await shell("yes | tee /dev/stderr", output_bytes=5000)
     assert (result.exceeded, len(result.stdout + result.stderr)) == ("output", 5000)
+
+
+async def test_a_server_can_listen_on_localhost(python):
+    result = await python("import socket; print(socket.create_server(('localhost', 0)).getsockname()[0])")
+    assert result.stdout == b"127.0.0.1\n"

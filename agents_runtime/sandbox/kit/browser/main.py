@@ -8,9 +8,9 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from . import Failed, actions, devtools, shorten, site
+from . import Failed, Stuck, actions, devtools, shorten, site
 from .actions import Action
-from .page import Page, Stuck
+from .page import Page
 from .processes import last_words
 
 EXIT_FAILED = 1

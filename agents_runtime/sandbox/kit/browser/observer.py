@@ -2,7 +2,7 @@
 
 from urllib.parse import urlsplit
 
-from . import Failed, shorten
+from . import Stuck, shorten
 from .devtools import DevTools, Json
 
 MAX_NOTES = 5
@@ -56,7 +56,7 @@ class Observer:
                 self.paused_at = self._place(self._scripts.get(location.get("scriptId", ""), ""), location)
                 self._tab.send("Debugger.resume")
             case "Inspector.targetCrashed":
-                raise Failed("The page crashed, probably because it used too much memory.")
+                raise Stuck("The page crashed, probably because it used too much memory.")
 
     def _logged(self, entry: Json) -> None:
         url = entry.get("url", "")
@@ -65,7 +65,7 @@ class Observer:
         elif entry.get("networkRequestId") not in self._icons and urlsplit(url).path != "/favicon.ico":
             cause = entry["text"].removeprefix("Failed to load resource: ")
             if not url.startswith(f"{self._origin}/"):
-                cause = "there is no network here, so use only the project's own files and relative addresses"
+                cause = "there is no network here, so use the project's own files and relative addresses"
             self._note(self.errors, f"Could not load {shorten(url, 150)}: {cause}")
 
     def _place(self, url: str, position: Json) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urljoin
 
-from . import Failed, keys
+from . import Failed, Stuck, keys
 from .actions import Action
 from .devtools import START_TIMEOUT_S, DevTools, Json, Refused
 from .observer import Observer
@@ -18,10 +18,6 @@ APPEAR_S = 2  # for a target or an expected text to appear, and for a page's own
 AFTER_LOAD_S = 0.3  # for the errors of a page's first timers
 AFTER_ACTION_S = 0.05
 _SCRIPT = Path(__file__).with_name("page.js").read_text(encoding="utf-8")
-
-
-class Stuck(Failed):
-    """The page no longer answers, so nothing more can be learnt from it."""
 
 
 class Page:
@@ -121,7 +117,7 @@ class Page:
         world = self._call("Page.createIsolatedWorld", frameId=self._frame, worldName="browse")["executionContextId"]
         reply = self._call("Runtime.evaluate", expression=expression, contextId=world, returnByValue=True)
         if "exceptionDetails" in reply:
-            raise Refused(f"The page could not be read: {reply['result'].get('description', '').splitlines()[:1]}.")
+            raise Refused(f"The page could not be read: {reply['result'].get('description')}")
         return dict(reply["result"]["value"])
 
     def _call(self, method: str, **params: Any) -> Json:
