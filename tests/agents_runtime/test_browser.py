@@ -67,6 +67,7 @@ async def test_every_kind_of_target_gets_real_events(browse):
     <input placeholder="Your town" value=old> <label>Size <select><option>S<option>Large</select></label>
     <input type=date aria-label=When> <label><input type=checkbox> Gift</label>
     <button onclick="note(confirm('Sure?'))">10</button> <button onclick="note('one')">1</button>
+    <a href=about:blank target=_blank>Help</a>
     <div style="margin-top: 3000px" class=far onmousedown="note(event.isTrusted)">far away</div>
     <script>
     const note = (text) => log.append(`${text};`);
@@ -78,6 +79,7 @@ async def test_every_kind_of_target_gets_real_events(browse):
         {"index.html": page},
         *(("type", "your town", "Oslo"), ("type", "Size", "large"), ("type", "When", "2024-02-29"), ("click", "Gift")),
         *(("click", "1"), ("click", "10"), ("expect", "", "Sure?"), ("click", "div.far"), ("press", "", "Control+z")),
+        *(("click", "Help"), ("open", "#end")),
     )
     assert result.passed, result.report()
     assert "Text: one;true;true;KeyZ 90 true;" in result.report()

@@ -55,6 +55,7 @@ class Page:
         return self._insist("describe")
 
     def screenshot(self) -> bytes:
+        self._call("Page.bringToFront")
         return base64.b64decode(self._call("Page.captureScreenshot", format="png")["data"])
 
     def _open(self, address: str) -> None:
@@ -92,6 +93,7 @@ class Page:
 
     def _catch_up(self, quiet_s: float) -> None:
         self._tab.listen(quiet_s)
+        self._tab.send("Page.bringToFront")  # behind a tab that it has opened, a page is not drawn
         with suppress(Refused):  # the answer comes after all that the page has done so far
             self._call("Runtime.evaluate", expression="0")
         if not self._tab.listen(self._patience_s, until=lambda: not self.seen.loading):
