@@ -14,6 +14,7 @@ from agents_runtime.workspace.folder import File
 
 class Bubblewrap:
     def __init__(self, *, slots: int | None = None) -> None:
+        equipment.offer()  # a malformed allow-list is refused now, not in the middle of a run
         self._slots = ThreadPoolExecutor(slots or 2 * (os.cpu_count() or 1), thread_name_prefix="sandbox")
 
     @property
@@ -31,7 +32,7 @@ class Bubblewrap:
 
 def require_sandbox() -> None:
     """Makes one sandbox, installing what it needs. Raises Unavailable, with the remedy, if that cannot be done."""
-    equipment.offer()  # a malformed allow-list is refused now, not in the middle of a run
+    equipment.offer()
     result = _run(Command(("true",)), {}, threading.Event())
     if not result.passed:
         raise Unavailable(f"The sandbox cannot run its own tools ({result.report()}). {jail.REMEDY}")

@@ -193,8 +193,9 @@ def test_a_bad_package_json_is_explained(manifest, said):
 )
 def test_a_malformed_list_is_refused_before_any_run(monkeypatch, setting, value):
     monkeypatch.setenv(setting, value)
-    with pytest.raises(BadInput, match=setting):
-        require_sandbox()
+    for start in (require_sandbox, Bubblewrap):
+        with pytest.raises(BadInput, match=setting):
+            start()
 
 
 def test_the_offer_names_what_is_allowed(monkeypatch):
