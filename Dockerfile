@@ -3,6 +3,9 @@ COPY . /source
 RUN pip wheel --no-deps --wheel-dir /wheels /source
 
 FROM python:3.12-slim-bookworm
+RUN apt-get update \
+ && apt-get install --yes --no-install-recommends chromium fontconfig fonts-dejavu-core fonts-liberation \
+ && rm -rf /var/lib/apt/lists/*
 COPY requirements/run.txt /wheels/run.txt
 COPY --from=build /wheels /wheels
 RUN pip install --no-cache-dir --no-deps -r /wheels/run.txt /wheels/*.whl \

@@ -16,9 +16,14 @@ x-store: &store
     AGENTSTORE_MODEL_PRICE: ${AGENTSTORE_MODEL_PRICE:?give IN,OUT in dollars per million tokens}
     AGENTSTORE_MODEL_KEY: ${AGENTSTORE_MODEL_KEY:-}
     AGENTSTORE_MODEL_CONTEXT: ${AGENTSTORE_MODEL_CONTEXT:-}
+    AGENTSTORE_PYTHON_PACKAGES: ${AGENTSTORE_PYTHON_PACKAGES:-}
+    AGENTSTORE_NODE_PACKAGES: ${AGENTSTORE_NODE_PACKAGES:-}
   depends_on:
     prepare: {condition: service_completed_successfully}
     valkey: {condition: service_healthy}
+
+# Docker's default profiles forbid the user namespace and the fresh /proc that bubblewrap needs.
+x-for-bubblewrap: &for-bubblewrap [seccomp=unconfined, apparmor=unconfined, systempaths=unconfined]
 
 services:
   prepare:
@@ -32,14 +37,14 @@ services:
     <<: *store
     command: uvicorn marketplace.config.asgi:application --host 0.0.0.0 --lifespan off --ws-max-size 4096
     ports: ["127.0.0.1:8000:8000"]
+    security_opt: *for-bubblewrap  # previews run here
     healthcheck:
       test: [CMD, python, -c, "import urllib.request as web; web.urlopen('http://127.0.0.1:8000/healthz')"]
 
   worker:
     <<: *store
     command: celery -A marketplace.config.celery worker --without-gossip --without-mingle --without-heartbeat
-    # Docker's default profiles forbid the user namespace and the fresh /proc that bubblewrap needs.
-    security_opt: [seccomp=unconfined, apparmor=unconfined, systempaths=unconfined]
+    security_opt: *for-bubblewrap
 
   scheduler:
     <<: *store
