@@ -6,6 +6,7 @@ from agents_runtime.core.text import clip
 from agents_runtime.engine import checks
 from agents_runtime.engine.order import Order
 from agents_runtime.engine.terms import Terms
+from agents_runtime.template import Team
 from agents_runtime.workspace.project import Project
 
 MAX_EARLIER_GOALS = 6
@@ -18,6 +19,12 @@ def following(earlier: Order, terms: Terms) -> Terms:
     goals = (first, *since[1 - MAX_EARLIER_GOALS :])  # the first says what the program is
     kept = checks.combined(earlier.acceptance, terms.checks) if terms.keep_old_tests else terms.checks
     return terms.model_copy(update={"earlier_goals": goals, "checks": kept})
+
+
+def still_offered(earlier: Order, team: Team) -> dict[str, str]:
+    """The earlier run's inputs, less those that this version of its team no longer has."""
+    offered = team.inputs
+    return {name: value for name, value in earlier.inputs.items() if name in offered and value in offered[name].choices}
 
 
 def starting_from(order: Order, project: Project) -> tuple[Order, Project]:

@@ -1,11 +1,11 @@
 """The buyer's acceptance checks, as they arrive: in a file, in a request, or from an earlier run."""
 
-import json
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from agents_runtime.core.errors import BadInput
-from agents_runtime.core.text import well_formed
+from agents_runtime.core.text import printable, well_formed
 from agents_runtime.language import document
 from agents_runtime.language.sections import read_section
 from agents_runtime.verify.acceptance import Acceptance
@@ -19,16 +19,24 @@ def load_checks(path: Path) -> Acceptance:
     return checks
 
 
-def checks_from(value: Any) -> Acceptance:
+def checks_from(value: Any, *, naming: Callable[[str], str] = "{}:".format) -> Acceptance:
     """The same from JSON that is already parsed, which has no lines. Raises BadInput."""
-    text = json.dumps(value, ensure_ascii=False)
-    if len(well_formed(text).encode()) > document.MAX_BYTES:
-        raise BadInput(f"The checks come to more than {document.MAX_BYTES // 1024} KiB. Give fewer or shorter ones.")
     try:
-        return _read(document.Document("checks", text, value))
+        checks = _read(document.Document("checks", "", value))
     except document.InvalidDocument as invalid:
-        said = (f"{each.field.replace('the file', 'checks')}: {each.message}" for each in invalid.problems)
-        raise BadInput(well_formed(" ".join(said))) from invalid
+        said = (f"{naming(each.field.replace('the file', 'checks'))} {each.message}" for each in invalid.problems)
+        raise BadInput(printable(" ".join(said))) from invalid
+    if len(checks.model_dump_json(exclude_defaults=True).encode()) > document.MAX_BYTES:
+        raise BadInput(f"The checks come to more than {document.MAX_BYTES // 1024} KiB. Give fewer or shorter ones.")
+    return checks
+
+
+def without(checks: Acceptance, others: Acceptance) -> Acceptance:
+    return Acceptance(
+        commands=tuple(command for command in checks.commands if command not in others.commands),
+        rows=tuple(row for row in checks.rows if row not in others.rows),
+        tests={name: text for name, text in checks.tests.items() if others.tests.get(name) != text},
+    )
 
 
 def combined(old: Acceptance, new: Acceptance) -> Acceptance:

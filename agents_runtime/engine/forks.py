@@ -17,14 +17,24 @@ MAX_CORRECTIONS_CHARS = 20_000
 
 def forkable_steps(entries: Sequence[Entry]) -> list[events.StepStarted]:
     """The steps that asked a model something, themselves or in a step of theirs. No other could heed a correction."""
-    asked = {entry.event.step for entry in entries if isinstance(entry.event, events.CallReserved | events.CallReused)}
+    calls = {entry.event.step for entry in entries if isinstance(entry.event, events.CallReserved | events.CallReused)}
+    asked = calls | {key[:at] for key in calls for at, mark in enumerate(key) if mark in "/[@"}
     started = (entry.event for entry in entries if isinstance(entry.event, events.StepStarted))
-    return [event for event in started if any(is_within(step, event.step) for step in asked)]
+    return [event for event in started if event.step in asked]
+
+
+def replies_of(entries: Sequence[Entry], step: str) -> list[events.CallReused]:
+    replies = (entry.event for entry in history.carry_over(entries) if isinstance(entry.event, events.CallReused))
+    return [reply for reply in replies if is_within(reply.step, step)]
+
+
+def clean_correction(correction: str) -> str:
+    return clean_text(correction, "correction", MAX_CORRECTION_CHARS, "Say what should be different.")
 
 
 def fork(entries: Sequence[Entry], terms: Terms, *, step: str, correction: str) -> tuple[Terms, list[Entry]]:
     """The new run's terms, and the entries that its journal has after the opening."""
-    correction = clean_text(correction, "correction", MAX_CORRECTION_CHARS, "Say what should be different.")
+    correction = clean_correction(correction)
     if step not in (event.step for event in forkable_steps(entries)):
         raise BadInput(f"This run has no step {step[:200]!r} that asked a model anything. Choose one that did.")
     position = position_of(step)

@@ -2,12 +2,18 @@
 
 from typing import Any
 
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from marketplace.runs import queries
+from agents_runtime.engine.checks import checks_from
+from agents_runtime.verify.acceptance import Acceptance
+from marketplace import refusals
+from marketplace.runs import drafts, queries, waiting
 from marketplace.runs.models import Run
+from marketplace.runs.orders import order_of
 
 Shape = serializers.Serializer[Any]
+_as_checks = extend_schema_field(Acceptance)  # type: ignore[arg-type]  # it does take a pydantic model
 
 
 class TeamSerializer(Shape):
@@ -27,13 +33,75 @@ class SavedTeamSerializer(Shape):
     version = serializers.IntegerField(source="number")
 
 
+class InputSerializer(Shape):
+    title = serializers.CharField(allow_null=True)
+    choices = serializers.DictField(child=serializers.CharField(), help_text="Each with what it means.")
+    default = serializers.CharField()
+
+
+class TeamVersionSerializer(SavedTeamSerializer):
+    title = serializers.CharField(source="listing.title")
+    summary = serializers.CharField(source="listing.summary")
+    inputs = serializers.DictField(source="team.inputs", child=InputSerializer())
+
+
+@_as_checks
+class ChecksField(serializers.Field[Acceptance, Any, Any, Any]):
+    def to_internal_value(self, data: Any) -> Acceptance:
+        with refusals.about("checks"):
+            return checks_from(data)
+
+
 class CapSerializer(Shape):
     cap_micros = serializers.IntegerField(min_value=1)
 
 
-class LaunchSerializer(CapSerializer):
-    team = serializers.CharField()
+class GoalSerializer(CapSerializer):
     goal = serializers.CharField(allow_blank=True)
+
+
+class ChangeSerializer(GoalSerializer):
+    inputs = serializers.DictField(child=serializers.CharField(), required=False)
+    checks = ChecksField(required=False, help_text="Hidden from the team.")
+    ask = serializers.BooleanField(source="attended", default=False, help_text="The team may wait for your answers.")
+    keep_old_tests = serializers.BooleanField(default=True, help_text="The old tests and checks must still pass.")
+
+
+class LaunchSerializer(ChangeSerializer):
+    team = serializers.CharField()
+    upload = serializers.UUIDField(required=False, allow_null=True, help_text="The files to start from.")
+
+
+class ForkSerializer(CapSerializer):
+    step = serializers.CharField()
+    correction = serializers.CharField(allow_blank=True)
+
+
+class AnswerSerializer(Shape):
+    step = serializers.CharField()
+    text = serializers.CharField(allow_blank=True, allow_null=True, help_text="null lets the team decide.")
+
+
+class QuestionSerializer(Shape):
+    step = serializers.CharField()
+    role = serializers.CharField()
+    text = serializers.CharField()
+
+
+class StepSerializer(Shape):
+    key = serializers.CharField(source="step")
+    title = serializers.CharField()
+
+
+class StepsSerializer(Shape):
+    results = StepSerializer(many=True)
+    next = serializers.URLField(allow_null=True)
+
+
+class UploadSerializer(Shape):
+    id = serializers.UUIDField()
+    files = serializers.DictField()
+    note = serializers.CharField(help_text="What was left out.")
 
 
 class RunSummarySerializer(Shape):
@@ -42,7 +110,10 @@ class RunSummarySerializer(Shape):
     team_version = serializers.IntegerField(source="version.number")
     goal = serializers.CharField()
     continues = serializers.UUIDField(source="continues_id", allow_null=True)
+    parent = serializers.UUIDField(source="parent_id", allow_null=True)  # type: ignore[assignment]
+    forked_at = serializers.SerializerMethodField()
     created_at = serializers.DateTimeField()
+    waiting_until = serializers.DateTimeField(allow_null=True)
     status = serializers.CharField()
     stop_reason = serializers.SerializerMethodField()
     detail = serializers.CharField()
@@ -53,10 +124,31 @@ class RunSummarySerializer(Shape):
     def get_stop_reason(self, run: Run) -> str | None:
         return run.stop_reason or None
 
+    def get_forked_at(self, run: Run) -> str | None:
+        return run.forked_at or None
+
+
+class DraftSerializer(RunSummarySerializer):
+    checks = serializers.SerializerMethodField()
+
+    @_as_checks
+    def get_checks(self, run: Run) -> dict[str, Any]:
+        return {"rows": [row.model_dump() for row in drafts.proposed_rows(run)]}
+
 
 class RunSerializer(RunSummarySerializer):
     outputs = serializers.SerializerMethodField()
     files = serializers.SerializerMethodField()
+    inputs = serializers.SerializerMethodField()
+    question = serializers.SerializerMethodField()
+
+    def get_inputs(self, run: Run) -> dict[str, str]:
+        return order_of(run).inputs
+
+    @extend_schema_field(QuestionSerializer(allow_null=True))
+    def get_question(self, run: Run) -> dict[str, Any] | None:
+        question = waiting.open_question(run)
+        return dict(QuestionSerializer(question).data) if question else None
 
     def get_outputs(self, run: Run) -> dict[str, Any]:
         ended = queries.ending(run)

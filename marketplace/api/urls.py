@@ -1,14 +1,22 @@
 from django.urls import include, path
 from drf_spectacular.views import SpectacularJSONAPIView
 
-from marketplace.api import views
+from marketplace.api import orders, views
 
 _v1 = [
     path("teams", views.Teams.as_view()),
+    path("teams/<slug:slug>", views.OneTeam.as_view()),
+    path("uploads", orders.Uploads.as_view()),
+    path("drafts", orders.Drafts.as_view()),
+    path("drafts/<uuid:draft_id>", orders.OneDraft.as_view()),
     path("runs", views.Runs.as_view()),
     path("runs/<uuid:run_id>", views.OneRun.as_view()),
     path("runs/<uuid:run_id>/stop", views.Stop.as_view()),
     path("runs/<uuid:run_id>/continue", views.Continue.as_view()),
+    path("runs/<uuid:run_id>/answer", orders.Answer.as_view()),
+    path("runs/<uuid:run_id>/change", orders.Change.as_view()),
+    path("runs/<uuid:run_id>/steps", orders.Steps.as_view()),
+    path("runs/<uuid:run_id>/fork", orders.Fork.as_view()),
     path("runs/<uuid:run_id>/events", views.Events.as_view()),
     path("runs/<uuid:run_id>/archive", views.Archive.as_view()),
     path("runs/<uuid:run_id>/receipt", views.Receipt.as_view()),

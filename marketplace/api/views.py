@@ -18,6 +18,7 @@ from rest_framework.views import APIView
 from marketplace.accounts.models import User
 from marketplace.api import errors
 from marketplace.api import serializers as shapes
+from marketplace.api.requests import IDEMPOTENCY_KEY, key_of, run_of, user_of, valid, with_terms
 from marketplace.catalog import queries as catalog
 from marketplace.catalog.models import Listing
 from marketplace.catalog.services import save_private_team
@@ -26,8 +27,6 @@ from marketplace.ledger.services import wallet_of
 from marketplace.refusals import Refusal
 from marketplace.runs import files, health, queries, services
 from marketplace.runs.models import Run
-
-_IDEMPOTENCY_KEY = OpenApiParameter("Idempotency-Key", str, OpenApiParameter.HEADER)
 
 
 class _OldestFirst(CursorPagination):
@@ -60,8 +59,17 @@ class Teams(ListAPIView[Listing]):
 
     @extend_schema(request=shapes.SaveTeamSerializer, responses={201: shapes.SavedTeamSerializer})
     def post(self, request: Request) -> Response:
-        version = save_private_team(owner=_user(request), **_valid(shapes.SaveTeamSerializer, request.data))
+        version = save_private_team(owner=user_of(request), **valid(shapes.SaveTeamSerializer, request.data))
         return Response(shapes.SavedTeamSerializer(version).data, 201)
+
+
+class OneTeam(APIView):
+    permission_classes = [IsAuthenticatedOrReadOnly]
+
+    @extend_schema(responses=shapes.TeamVersionSerializer)
+    def get(self, request: Request, slug: str) -> Response:
+        user = request.user if isinstance(request.user, User) else None
+        return Response(shapes.TeamVersionSerializer(catalog.latest_version(user=user, slug=slug)).data)
 
 
 class Runs(ListAPIView[Run]):
@@ -70,46 +78,48 @@ class Runs(ListAPIView[Run]):
     pagination_class = _NewestFirst
 
     def get_queryset(self) -> QuerySet[Run]:
-        return queries.runs_of(_user(self.request))
+        return queries.runs_of(user_of(self.request))
 
     @extend_schema(
-        request=shapes.LaunchSerializer, responses={201: shapes.RunSummarySerializer}, parameters=[_IDEMPOTENCY_KEY]
+        request=shapes.LaunchSerializer, responses={201: shapes.RunSummarySerializer}, parameters=[IDEMPOTENCY_KEY]
     )
     def post(self, request: Request) -> Response:
-        given = _valid(shapes.LaunchSerializer, request.data)
-        version = catalog.latest_version(user=_user(request), slug=given.pop("team"))
-        run = services.launch(user=_user(request), version=version, idempotency_key=_key(request), **given)
+        given = with_terms(valid(shapes.LaunchSerializer, request.data))
+        if given.get("upload"):
+            given["upload"] = user_of(request).uploads.get(pk=given["upload"])
+        version = catalog.latest_version(user=user_of(request), slug=given.pop("team"))
+        run = services.launch(user=user_of(request), version=version, idempotency_key=key_of(request), **given)
         return Response(shapes.RunSummarySerializer(run).data, 201)
 
 
 class OneRun(APIView):
     @extend_schema(responses=shapes.RunSerializer)
     def get(self, request: Request, run_id: UUID) -> Response:
-        return Response(shapes.RunSerializer(_run(request, run_id)).data)
+        return Response(shapes.RunSerializer(run_of(request, run_id)).data)
 
 
 class Stop(APIView):
     @extend_schema(request=None, responses=shapes.RunSummarySerializer)
     def post(self, request: Request, run_id: UUID) -> Response:
-        services.stop(run=_run(request, run_id))
-        return Response(shapes.RunSummarySerializer(_run(request, run_id)).data)
+        services.stop(run=run_of(request, run_id))
+        return Response(shapes.RunSummarySerializer(run_of(request, run_id)).data)
 
 
 class Continue(APIView):
     @extend_schema(
-        request=shapes.CapSerializer, responses={201: shapes.RunSummarySerializer}, parameters=[_IDEMPOTENCY_KEY]
+        request=shapes.CapSerializer, responses={201: shapes.RunSummarySerializer}, parameters=[IDEMPOTENCY_KEY]
     )
     def post(self, request: Request, run_id: UUID) -> Response:
-        run = _run(request, run_id)
-        given = _valid(shapes.CapSerializer, request.data)
-        linked = services.continue_run(run=run, idempotency_key=_key(request), **given)
+        run = run_of(request, run_id)
+        given = valid(shapes.CapSerializer, request.data)
+        linked = services.continue_run(run=run, idempotency_key=key_of(request), **given)
         return Response(shapes.RunSummarySerializer(linked).data, 201)
 
 
 class Events(APIView):
     @extend_schema(parameters=[shapes.AfterSerializer], responses=shapes.EventsSerializer)
     def get(self, request: Request, run_id: UUID) -> Response:
-        page = queries.events(_run(request, run_id).pk, **_valid(shapes.AfterSerializer, request.query_params))
+        page = queries.events(run_of(request, run_id).pk, **valid(shapes.AfterSerializer, request.query_params))
         is_full = len(page) == queries.EVENTS_PER_PAGE
         more = replace_query_param(request.build_absolute_uri(), "after", page[-1]["seq"]) if is_full else None
         return Response({"results": page, "next": more})
@@ -121,19 +131,19 @@ class Archive(APIView):
 
     @extend_schema(responses={(200, "application/zip"): bytes})
     def get(self, request: Request, run_id: UUID) -> HttpResponse:
-        return files.download(_run(request, run_id))
+        return files.download(run_of(request, run_id))
 
 
 class Receipt(APIView):
     @extend_schema(responses=shapes.ReceiptSerializer)
     def get(self, request: Request, run_id: UUID) -> Response:
-        return Response(shapes.ReceiptSerializer(_run(request, run_id)).data)
+        return Response(shapes.ReceiptSerializer(run_of(request, run_id)).data)
 
 
 class MyWallet(APIView):
     @extend_schema(responses=shapes.WalletSerializer)
     def get(self, request: Request) -> Response:
-        return Response(shapes.WalletSerializer(balance(wallet_of(_user(request).party))).data)
+        return Response(shapes.WalletSerializer(balance(wallet_of(user_of(request).party))).data)
 
 
 def healthz(request: HttpRequest) -> JsonResponse:
@@ -144,22 +154,3 @@ def healthz(request: HttpRequest) -> JsonResponse:
 @csrf_exempt
 def no_such_route(request: HttpRequest, rest: str) -> JsonResponse:
     return JsonResponse(errors.body("not_found", "There is no such route. See /api/v1/schema."), status=404)
-
-
-def _user(request: Request) -> User:
-    assert isinstance(request.user, User)
-    return request.user
-
-
-def _run(request: Request, run_id: UUID) -> Run:
-    return queries.runs_of(_user(request)).get(pk=run_id)
-
-
-def _key(request: Request) -> str:
-    return request.headers.get("Idempotency-Key", "")
-
-
-def _valid(shape: type[shapes.Shape], data: Any) -> dict[str, Any]:
-    serializer = shape(data=data)
-    serializer.is_valid(raise_exception=True)
-    return dict(serializer.validated_data)

@@ -11,6 +11,7 @@ class Listing(models.Model):
     class Visibility(models.TextChoices):
         PRIVATE = "private"
         PUBLIC = "public"
+        UNLISTED = "unlisted"  # anyone can run it, but no list shows it
 
     slug = models.SlugField(max_length=80, unique=True)
     owner = models.ForeignKey(User, on_delete=models.PROTECT, null=True, related_name="listings")  # None: built in

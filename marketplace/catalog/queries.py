@@ -21,7 +21,8 @@ def search(*, user: User | None, words: str) -> QuerySet[Listing]:
 
 def latest_version(*, user: User | None, slug: str) -> Version:
     """Raises DoesNotExist, alike for a team that is missing and one that is someone else's."""
-    listings = visible_to(user).filter(slug=printable(slug))
+    unlisted = Listing.objects.filter(visibility=Listing.Visibility.UNLISTED)
+    listings = (visible_to(user) | unlisted).filter(slug=printable(slug))
     return Version.objects.select_related("listing").filter(listing__in=listings).latest("number")
 
 

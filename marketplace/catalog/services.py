@@ -10,6 +10,7 @@ from marketplace.accounts.models import User
 from marketplace.catalog.models import Listing, Version
 
 MAX_VERSIONS_PER_OWNER = 2_000
+CHECK_DRAFTER = "check-drafter"  # it serves the launch form, and builds nothing
 
 
 def save_private_team(*, owner: User, template: str) -> Version:
@@ -24,7 +25,8 @@ def save_private_team(*, owner: User, template: str) -> Version:
 
 def list_built_in_teams() -> None:
     for name in teams.names():
-        _save(teams.built_in(name), None, name, Listing.Visibility.PUBLIC)
+        visibility = Listing.Visibility.UNLISTED if name == CHECK_DRAFTER else Listing.Visibility.PUBLIC
+        _save(teams.built_in(name), None, name, visibility)
 
 
 @transaction.atomic

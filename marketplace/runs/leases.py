@@ -31,9 +31,13 @@ def unheld() -> QuerySet[Run]:
     return Run.objects.filter(Q(lease_expires_at=None) | Q(lease_expires_at__lt=Now()), ended_at=None)
 
 
+def _claimable() -> QuerySet[Run]:
+    return unheld().filter(waiting_until=None)
+
+
 @transaction.atomic
 def claim(run_id: UUID) -> tuple[Lease, Run] | None:
-    run = unheld().select_for_update(no_key=True, of=["self"]).select_related("version").filter(pk=run_id).first()
+    run = _claimable().select_for_update(no_key=True, of=["self"]).select_related("version").filter(pk=run_id).first()
     if run is None:
         return None
     run.lapsed_leases += run.lease_expires_at is not None
@@ -77,7 +81,7 @@ def release(lease: Lease) -> None:
 @transaction.atomic
 def due_again() -> list[UUID]:
     """The runs whose worker or message was lost. They will not be named again for REQUEUE_AFTER."""
-    due = unheld().filter(queued_at__lt=Now() - REQUEUE_AFTER).order_by("queued_at")
+    due = _claimable().filter(queued_at__lt=Now() - REQUEUE_AFTER).order_by("queued_at")
     run_ids = list(due.select_for_update(no_key=True, skip_locked=True).values_list("pk", flat=True)[:SWEEP_BATCH])
     Run.objects.filter(pk__in=run_ids).update(queued_at=Now())
     return run_ids

@@ -4,12 +4,35 @@ from django.db import models
 from django.db.models import F, Q
 from django.db.models.functions import Now
 
+from agents_runtime.core.events import FileRef
 from agents_runtime.core.outcome import Status, StopReason, Verdict
 from marketplace.accounts.models import User
 from marketplace.catalog.models import Version
 from marketplace.ledger.models import Wallet
 
 REFERENCE_PREFIX = "run:"
+
+
+class Upload(models.Model):
+    """The files of a zip that a run can start from. Their content is in the store's blobs."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    owner = models.ForeignKey(User, on_delete=models.PROTECT, related_name="uploads", db_index=False)
+    digest = models.CharField(max_length=64)  # of the zip
+    name = models.TextField(blank=True)
+    files = models.JSONField()
+    note = models.TextField(blank=True)  # what was left out
+    created_at = models.DateTimeField(db_default=Now())
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["owner", "digest"], name="one_upload_per_zip")]
+
+    def __str__(self) -> str:
+        return self.name or "your zip"
+
+    @property
+    def manifest(self) -> dict[str, FileRef]:
+        return {path: FileRef(**file) for path, file in sorted(self.files.items())}
 
 
 class Run(models.Model):
@@ -21,6 +44,7 @@ class Run(models.Model):
     # A change to that run's files; or, with `forked_at`, a fork from that step of it.
     parent = models.ForeignKey("self", on_delete=models.PROTECT, null=True, related_name="children")
     forked_at = models.TextField(blank=True)
+    upload = models.ForeignKey(Upload, on_delete=models.PROTECT, null=True, related_name="runs")
     share_token = models.CharField(max_length=64, blank=True)  # empty unless the owner shares a replay
     idempotency_key = models.CharField(max_length=255, blank=True)
     goal = models.TextField()

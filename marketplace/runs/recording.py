@@ -18,7 +18,7 @@ from marketplace.runs.models import JournalEntry, Run
 
 _CHANGING = [
     *("last_seq", "spent_micros", "reserved_micros"),
-    *("status", "stop_reason", "detail", "verdict", "ended_at", "lease_expires_at"),
+    *("status", "stop_reason", "detail", "verdict", "ended_at", "lease_expires_at", "waiting_until"),
 ]
 
 
@@ -87,6 +87,6 @@ def _settle_call(run: Run, event: events.CallSettled) -> None:
 def _end(run: Run, event: events.RunEnded) -> None:
     run.status, run.stop_reason, run.verdict = event.status, event.stop_reason, event.verdict
     run.detail = printable(event.detail)
-    run.ended_at, run.lease_expires_at = timezone.now(), None
+    run.ended_at, run.lease_expires_at, run.waiting_until = timezone.now(), None, None
     absorbed = run.calls.aggregate(total=Sum("absorbed_micros", default=0))["total"]
     ledger.settle(wallet=run.wallet, reference=run.reference, charged_micros=run.spent_micros, absorbed_micros=absorbed)

@@ -1,47 +1,85 @@
 """What a buyer can do to a run."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from django.db import transaction
 
+from agents_runtime.core.events import FileRef, Notice
 from agents_runtime.core.journal import Entry
 from agents_runtime.core.money import MAX_MICROS, format_usd
 from agents_runtime.core.outcome import StopReason
-from agents_runtime.engine import history
+from agents_runtime.engine import changes, forks, history
 from agents_runtime.engine.order import Order, clean_goal
 from agents_runtime.engine.preflight import preflight
+from agents_runtime.engine.terms import Terms
+from agents_runtime.template.inputs import chosen
+from agents_runtime.workspace.files import Workspace
+from agents_runtime.workspace.project import Project
 from marketplace import refusals
 from marketplace.accounts.models import User
 from marketplace.catalog.models import Version
+from marketplace.catalog.queries import latest_version
 from marketplace.ledger import services as ledger
-from marketplace.runs import dispatch, leases, queries, recording, supply
-from marketplace.runs.models import Run
+from marketplace.runs import dispatch, files, leases, queries, recording, supply
+from marketplace.runs.models import Run, Upload
+from marketplace.runs.orders import order_of
 
 MAX_LIVE_RUNS_PER_USER = 2_000
 MAX_KEY_CHARS = 255
 
 
-def launch(*, user: User, version: Version, goal: str, cap_micros: int, idempotency_key: str = "") -> Run:
+def launch(
+    *,
+    user: User,
+    version: Version,
+    goal: str,
+    cap_micros: int,
+    terms: Terms | None = None,
+    upload: Upload | None = None,
+    idempotency_key: str = "",
+) -> Run:
     """Holds the cap and queues the run. Every refusal comes before any money moves."""
     with refusals.about("goal"):
-        goal = clean_goal(goal)
-    return _start(Run(owner=user, version=version, goal=goal, cap_micros=cap_micros, idempotency_key=idempotency_key))
+        order = Order(version.team, clean_goal(goal), cap_micros, terms=terms or Terms())
+    run = Run(owner=user, version=version, upload=upload, idempotency_key=idempotency_key)
+    return _start_from(upload.manifest, run, order, note=upload.note) if upload else _start(run, order)
 
 
 def continue_run(*, run: Run, cap_micros: int, idempotency_key: str = "") -> Run:
     """Starts a linked run, with a cap of its own, that reuses the finished work of an interrupted one."""
     if not run.can_continue:
         raise refusals.Conflict("Only a run that was stopped, reached its cap or was interrupted can be continued.")
-    linked = Run(
-        owner=run.owner,
-        version=run.version,
-        goal=run.goal,
-        continues=run,
-        cap_micros=cap_micros,
-        idempotency_key=idempotency_key,
-    )
-    return _start(linked, list(history.carry_over(queries.entries(run))))
+    linked = Run(owner=run.owner, version=run.version, continues=run, idempotency_key=idempotency_key)
+    return _start(linked, replace(order_of(run), cap_micros=cap_micros), list(history.carry_over(queries.entries(run))))
+
+
+def change(*, run: Run, goal: str, cap_micros: int, terms: Terms, idempotency_key: str = "") -> Run:
+    """Starts the team's latest version on a run's files. An input that is left out keeps its value."""
+    if not (ended := queries.ending(run)) or not ended.files:
+        raise refusals.Conflict("Only a run that has ended with files can be changed.")
+    version, earlier = latest_version(user=run.owner, slug=run.version.listing.slug), order_of(run)
+    terms = terms.model_copy(update={"inputs": changes.still_offered(earlier, version.team) | terms.inputs})
+    with refusals.about("checks"):
+        terms = changes.following(earlier, terms)
+    with refusals.about("goal"):
+        order = Order(version.team, clean_goal(goal), cap_micros, terms=terms)
+    child = Run(owner=run.owner, version=version, parent=run, idempotency_key=idempotency_key)
+    return _start_from(ended.files, child, order)
+
+
+def fork(*, run: Run, step: str, correction: str, cap_micros: int, idempotency_key: str = "") -> Run:
+    """Starts a linked run that corrects one step, and pays only for the calls that this changes."""
+    if not run.ended_at:
+        raise refusals.Conflict("Only a run that has ended can be forked. Wait for it, or stop it.")
+    with refusals.about("correction"):
+        correction = forks.clean_correction(correction)
+    earlier = order_of(run)
+    with refusals.about("step"):
+        terms, carried = forks.fork(queries.entries(run), earlier.terms, step=step, correction=correction)
+    child = Run(owner=run.owner, version=run.version, parent=run, forked_at=step, idempotency_key=idempotency_key)
+    return _start(child, replace(earlier, cap_micros=cap_micros, terms=terms), carried)
 
 
 @transaction.atomic
@@ -52,15 +90,21 @@ def stop(*, run: Run) -> None:
         recording.close_without_running(unheld, StopReason.STOPPED, "The run was stopped.")
 
 
-def _start(run: Run, carried: Sequence[Entry] = ()) -> Run:
-    if earlier := _launched_before(run):
+def _start_from(manifest: Mapping[str, FileRef], run: Run, order: Order, *, note: str = "") -> Run:
+    order, project = changes.starting_from(order, Project(Workspace(_contents(manifest))))
+    told = f"{note} {project.note}".strip()
+    return _start(run, order, [Entry(key=":left-out", event=Notice(step="", text=told))] if told else [])
+
+
+def _start(run: Run, order: Order, carried: Sequence[Entry] = ()) -> Run:
+    run.goal, run.cap_micros = order.goal, order.cap_micros
+    if earlier := _launched_before(run, order):
         return earlier
-    order = Order(run.version.team, run.goal, run.cap_micros)
     _require_possible(order, carried)
     run.wallet = ledger.wallet_of(run.owner.party)
     with transaction.atomic():
         ledger.lock(run.wallet)
-        if earlier := _launched_before(run):  # a twin of this request got there first
+        if earlier := _launched_before(run, order):  # a twin of this request got there first
             return earlier
         if Run.objects.filter(owner=run.owner, ended_at=None).count() >= MAX_LIVE_RUNS_PER_USER:
             raise refusals.Conflict(f"You have {MAX_LIVE_RUNS_PER_USER:,} runs going. Wait for some, or stop them.")
@@ -74,22 +118,29 @@ def _start(run: Run, carried: Sequence[Entry] = ()) -> Run:
 def _require_possible(order: Order, carried: Sequence[Entry]) -> None:
     if order.cap_micros > MAX_MICROS:
         raise refusals.Refusal(f"The largest cap is {format_usd(MAX_MICROS)}.", field="cap_micros")
+    with refusals.about("inputs"):
+        chosen(order.team.inputs, order.terms.inputs)
     models = supply.current()
     if models.state == "failed":
         raise refusals.NoModel(models.detail)
-    with refusals.about(None):
-        asyncio.run(preflight(order, models.specs, carried))  # on this thread, not on the loop that serves everyone
+    with refusals.about(None):  # on this thread, not on the loop that serves everyone
+        asyncio.run(preflight(order, models.specs, carried, _contents(order.terms.files)))
 
 
-def _launched_before(run: Run) -> Run | None:
+def _contents(manifest: Mapping[str, FileRef]) -> dict[str, bytes]:
+    return {path: files.read(file) for path, file in manifest.items()}
+
+
+def _launched_before(run: Run, order: Order) -> Run | None:
     key = run.idempotency_key
     if len(key) > MAX_KEY_CHARS or not key.isprintable():
         raise refusals.Refusal(f"An idempotency key is at most {MAX_KEY_CHARS} printable characters.")
     earlier = queries.runs_of(run.owner).filter(idempotency_key=key).first() if key else None
-    if earlier and _request(earlier) != _request(run):
+    if earlier and _request(earlier, order_of(earlier)) != _request(run, order):
         raise refusals.Conflict("This idempotency key was used for a different request. Use a new one.")
     return earlier
 
 
-def _request(run: Run) -> tuple[object, ...]:
-    return run.version.listing_id, run.goal, run.cap_micros, run.continues_id
+def _request(run: Run, order: Order) -> tuple[object, ...]:
+    links = run.continues_id, run.parent_id, run.forked_at
+    return run.version.listing_id, run.goal, run.cap_micros, links, order.terms.model_dump()

@@ -8,7 +8,7 @@ from uuid import UUID
 from celery import signals
 
 from marketplace.config.celery import app
-from marketplace.runs import dispatch, health, leases
+from marketplace.runs import dispatch, health, leases, waiting
 from marketplace.runs.worker import Worker
 
 _starting = threading.Lock()
@@ -21,6 +21,7 @@ def advance(run_id: str) -> None:
 
 
 def sweep() -> None:
+    waiting.end_overdue_waits()
     for run_id in leases.due_again():
         dispatch.enqueue(run_id)
     health.note_sweep()

@@ -12,17 +12,18 @@ from django.db import Error as DatabaseError
 from django.db import transaction
 
 from agents_runtime.core.journal import JournalLost
-from agents_runtime.core.outcome import StopReason
+from agents_runtime.core.outcome import Status, StopReason
 from agents_runtime.effects.halt import Halt
-from agents_runtime.engine.order import Means, Order
+from agents_runtime.engine.order import Means
 from agents_runtime.engine.run import advance
 from agents_runtime.providers.connections import Connections
 from agents_runtime.sandbox.bubblewrap import Bubblewrap
 from marketplace import database
-from marketplace.runs import leases, recording, supply
+from marketplace.runs import leases, recording, supply, waiting
 from marketplace.runs.files import StoredBlobs
 from marketplace.runs.journal import LeasedJournal
 from marketplace.runs.models import Run
+from marketplace.runs.orders import order_of
 
 MAX_RUNS = 500  # any more stay in the queue, for the sweeper to offer again
 CHECK_INTERVAL_S = 0.25
@@ -81,9 +82,12 @@ class Worker:
             return
         if run.stop_requested:
             carried.halt.stop()
-        order = Order(run.version.team, run.goal, run.cap_micros)
+        order = await database.call(order_of, run)
         means = Means(self._connections.models(models.endpoints), LeasedJournal(lease), StoredBlobs(), self._sandbox)
-        await advance(order, means, carried.halt)
+        while (await advance(order, means, carried.halt)).status is Status.WAITING:
+            if await database.call(waiting.park, lease):
+                return
+            carried.halt = Halt()
 
     async def _keep_leases(self) -> None:
         """Renews this worker's leases, passes on Stop, and drops the runs that have become another's."""

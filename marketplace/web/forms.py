@@ -1,13 +1,22 @@
 import hashlib
 import json
 import uuid
+from collections.abc import Iterator
 from typing import Any
 
 from django import forms
+from django.http import QueryDict
 
 from agents_runtime.core.errors import BadInput
-from agents_runtime.core.money import parse_usd
+from agents_runtime.core.money import format_usd, parse_usd
+from agents_runtime.engine.order import Order
+from agents_runtime.engine.terms import Terms
+from agents_runtime.steps.question import AskBuyer
+from agents_runtime.template import Team
+from agents_runtime.template.inputs import Input
 from marketplace.refusals import Refusal
+from marketplace.runs import drafts, waiting
+from marketplace.web import check_fields
 
 DEFAULT_CAP = "0.50"
 
@@ -22,10 +31,11 @@ class CapForm(forms.Form):
         except BadInput as error:
             raise forms.ValidationError(str(error)) from error
 
-    def request(self) -> dict[str, Any]:
+    def request(self, **more: object) -> dict[str, Any]:
         """The arguments of a launch. A double click is one run; going back and changing something is another."""
-        given = dict(self.cleaned_data)
-        key = hashlib.sha256(json.dumps(self.cleaned_data).encode()).hexdigest() if given.pop("nonce") else ""
+        given = self.cleaned_data | more
+        nonce = given.pop("nonce")
+        key = hashlib.sha256(json.dumps([nonce, given], default=repr).encode()).hexdigest() if nonce else ""
         return {"cap_micros": given.pop("cap"), "idempotency_key": key, **given}
 
     def show(self, refusal: Refusal) -> None:
@@ -33,5 +43,78 @@ class CapForm(forms.Form):
         self.add_error(field if field in self.fields else None, str(refusal))
 
 
-class LaunchForm(CapForm):
-    goal = forms.CharField(required=False)  # the service words the refusal
+class ForkForm(CapForm):
+    step = forms.CharField(required=False)  # here and below, the service words the refusal
+    correction = forms.CharField(required=False)
+
+
+class OrderForm(CapForm):
+    """A goal, a cap and the terms: for a launch, or for a change."""
+
+    goal = forms.CharField(required=False)
+    attended = forms.BooleanField(required=False)
+    alters_tests = forms.BooleanField(required=False)
+    checks = forms.Field(required=False)  # holds only errors: the checks' own fields come and go
+
+    draft_cap_micros = drafts.CAP_MICROS
+    longest_wait_h = waiting.LONGEST_WAIT_H
+
+    def __init__(self, team: Team, data: QueryDict | None = None, *, initial: dict[str, Any] | None = None) -> None:
+        super().__init__(data, initial=initial)
+        self._offered = team.inputs
+        self.may_ask = any(isinstance(step, AskBuyer) for step in team.walk())
+        if data is None:
+            self._inputs, typed = self.initial.get("inputs", {}), self.initial.get("typed", [])
+        else:
+            self._inputs = {name: data.get(f"input-{name}") for name in team.inputs if f"input-{name}" in data}
+            typed = list(check_fields.posted(data))
+        self.typed = typed or [check_fields.Typed("row")]
+
+    def inputs(self) -> Iterator[tuple[str, Input, str]]:
+        """Each with the value that is chosen."""
+        for name, offered in self._offered.items():
+            value = self._inputs.get(name)
+            yield name, offered, value if value in offered.choices else offered.default
+
+    @property
+    def pending_draft(self) -> uuid.UUID | None:
+        """One that was still under way when the form was sent."""
+        try:
+            return uuid.UUID(self.data.get("draft", ""))
+        except ValueError:
+            return None
+
+    @property
+    def has_checks(self) -> bool:
+        return bool(self.pending_draft) or not all(each.is_blank for each in self.typed)
+
+    def clean_checks(self) -> object:
+        if any(each.error for each in self.typed):
+            raise forms.ValidationError("Correct or remove the checks that are marked.")
+        try:
+            return check_fields.acceptance(self.typed)
+        except BadInput as error:
+            raise forms.ValidationError(str(error)) from error
+
+    def clean(self) -> dict[str, Any]:
+        given = self.cleaned_data
+        if not self.errors:
+            given["terms"] = Terms(
+                inputs=self._inputs,
+                checks=given.pop("checks"),
+                attended=given.pop("attended"),
+                keep_old_tests=not given.pop("alters_tests"),
+            )
+        return given
+
+
+def filled_from(order: Order) -> dict[str, Any]:
+    """What an OrderForm starts with, to send this order again."""
+    return {
+        "goal": order.goal,
+        "cap": format_usd(order.cap_micros).removeprefix("$").replace(",", ""),
+        "attended": order.terms.attended,
+        "alters_tests": not order.terms.keep_old_tests,
+        "inputs": order.inputs,
+        "typed": check_fields.of_checks(order.acceptance),
+    }

@@ -1,10 +1,126 @@
-"""Going on from a run: an answer, a change or a fork."""
+"""Going on from a run: an answer, a change, a fork or another try."""
 
-from django.urls import path
+from dataclasses import replace
+from typing import Any
+from uuid import UUID
 
-from marketplace.web.views import runs
+from django.contrib.auth.decorators import login_required
+from django.core.exceptions import ValidationError
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path, reverse
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from agents_runtime.core.text import clip, printable
+from agents_runtime.engine import checks, forks
+from agents_runtime.engine.order import Order
+from marketplace.catalog.queries import latest_version
+from marketplace.refusals import Refusal
+from marketplace.runs import queries, services, waiting
+from marketplace.runs.models import Run
+from marketplace.runs.orders import first_attempt, order_of
+from marketplace.web.context import signed_in
+from marketplace.web.forms import ForkForm, OrderForm, filled_from
+from marketplace.web.views import checks as check_views
+
+REPLIES_SHOWN = 5
+REPLY_CHARS_SHOWN = 6_000
+
+
+@require_POST
+@login_required
+def answer(request: HttpRequest, run_id: UUID) -> HttpResponse:
+    run, typed = _run(request, run_id), request.POST.get("text", "")
+    try:
+        waiting.answer(run=run, step=request.POST.get("step", ""), text=None if "decide" in request.POST else typed)
+    except Refusal as refusal:
+        context = {"run": run, "typed": typed, "refusal": refusal}
+        return render(request, "answer.html", context, status=refusal.http_status)
+    return redirect("run", run_id)
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@login_required
+def change(request: HttpRequest, run_id: UUID) -> HttpResponse:
+    run = _run(request, run_id)
+    team, earlier = latest_version(user=run.owner, slug=run.version.listing.slug).team, order_of(run)
+    if request.method != "POST":
+        form = OrderForm(team, initial=_change_begins_with(earlier, run_in_query(request, "again")))
+    elif (form := OrderForm(team, request.POST)).is_valid():
+        try:
+            return redirect("run", services.change(run=run, **form.request()).pk)
+        except Refusal as refusal:
+            form.show(refusal)
+    kept = earlier.acceptance
+    context = {
+        "run": run,
+        "form": form,
+        "file_count": len(queries.files(run)) if run.ended_at else 0,
+        "check_count": len(kept.rows) + len(kept.commands) + len(kept.tests),
+    }
+    return render(request, "change.html", context, status=400 if form.errors else 200)
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@login_required
+def fork(request: HttpRequest, run_id: UUID) -> HttpResponse:
+    run = _run(request, run_id)
+    if request.method != "POST":
+        form = ForkForm(initial={"step": request.GET.get("step", "")})
+    elif (form := ForkForm(request.POST)).is_valid():
+        try:
+            return redirect("run", services.fork(run=run, **form.request()).pk)
+        except Refusal as refusal:
+            form.show(refusal)
+    entries = queries.entries(run)
+    steps = forks.forkable_steps(entries)
+    chosen = next((each for each in steps if each.step == form["step"].value()), None)
+    replies = forks.replies_of(entries, chosen.step) if chosen else []
+    context = {
+        "run": run,
+        "form": form,
+        "steps": steps,
+        "chosen": chosen,
+        "replies": [(each, printable(clip(each.text, REPLY_CHARS_SHOWN))) for each in replies[-REPLIES_SHOWN:]],
+        "reply_count": len(replies),
+    }
+    return render(request, "fork.html", context, status=400 if form.errors else 200)
+
+
+@require_safe
+@login_required
+def again(request: HttpRequest, run_id: UUID) -> HttpResponse:
+    """Leads to the form that the run came from, filled in as it was."""
+    first = first_attempt(_run(request, run_id))
+    name, argument = ("change", first.parent_id) if first.parent_id else ("launch", first.version.listing.slug)
+    return redirect(reverse(name, args=[argument], query={"again": str(run_id)}))
+
+
+def run_in_query(request: HttpRequest, name: str) -> Run | None:
+    try:
+        return _run(request, request.GET[name]) if name in request.GET else None
+    except ValidationError as error:
+        raise Http404 from error
+
+
+def _change_begins_with(earlier: Order, tried: Run | None) -> dict[str, Any]:
+    if tried is None:
+        return {"inputs": earlier.inputs, "attended": earlier.terms.attended}
+    order = order_of(tried)
+    if order.terms.keep_old_tests:  # those are added again, unless the buyer now says otherwise
+        own = checks.without(order.terms.checks, earlier.acceptance)
+        order = replace(order, terms=order.terms.model_copy(update={"checks": own}))
+    return filled_from(order)
+
+
+def _run(request: HttpRequest, run_id: UUID | str) -> Run:
+    return get_object_or_404(queries.runs_of(signed_in(request)), pk=run_id)
+
 
 routes = [
-    path("runs/<uuid:run_id>/change", runs.watch, name="change"),
-    path("runs/<uuid:run_id>/fork", runs.watch, name="fork"),
+    path("runs/<uuid:run_id>/answer", answer, name="answer"),
+    path("runs/<uuid:run_id>/change", change, name="change"),
+    path("runs/<uuid:run_id>/fork", fork, name="fork"),
+    path("runs/<uuid:run_id>/again", again, name="again"),
+    *check_views.routes,
 ]

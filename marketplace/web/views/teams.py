@@ -1,17 +1,22 @@
 """Finding a team and launching it."""
 
 from django.contrib.auth.decorators import login_required
+from django.core.exceptions import ValidationError
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET, require_http_methods, require_POST, require_safe
 
+from agents_runtime.workspace.archive import MAX_ZIP_BYTES
 from marketplace.catalog import queries as catalog
 from marketplace.catalog.models import Version
 from marketplace.refusals import Refusal
-from marketplace.runs import services
+from marketplace.runs import services, uploads
+from marketplace.runs.models import Upload
+from marketplace.runs.orders import first_attempt, order_of
 from marketplace.web import outline
 from marketplace.web.context import signed_in, visitor
-from marketplace.web.forms import LaunchForm
+from marketplace.web.forms import OrderForm, filled_from
+from marketplace.web.views.orders import run_in_query
 
 FRONT_DOOR_TEAM = "software-company"
 TEAMS_ON_HOME = 30
@@ -27,7 +32,8 @@ def home(request: HttpRequest) -> HttpResponse:
 
 @require_safe
 def listing(request: HttpRequest, slug: str) -> HttpResponse:
-    return _team_page(request, "listing.html", _version(request, slug), LaunchForm())
+    version = _version(request, slug)
+    return _team_page(request, "listing.html", version, OrderForm(version.team))
 
 
 @require_POST
@@ -42,18 +48,28 @@ def draft(request: HttpRequest, slug: str) -> HttpResponse:
 def launch(request: HttpRequest, slug: str) -> HttpResponse:
     version = _version(request, slug)
     if request.method == "GET":
-        initial = {"goal": request.session.get(DRAFT_GOAL, "")}
-        return _team_page(request, "launch.html", version, LaunchForm(initial=initial))
-    form = LaunchForm(request.POST)
-    if form.is_valid():
+        if earlier := run_in_query(request, "again"):
+            form = OrderForm(version.team, initial=filled_from(order_of(earlier)))
+            return _team_page(request, "launch.html", version, form, upload=first_attempt(earlier).upload)
+        form = OrderForm(version.team, initial={"goal": request.session.get(DRAFT_GOAL, "")})
+        return _team_page(request, "launch.html", version, form)
+
+    form, upload, upload_error = OrderForm(version.team, request.POST), None, ""
+    try:
+        upload = _upload(request)
+    except Refusal as refusal:
+        upload_error = str(refusal)
+    if "upload_only" in request.POST:
+        return _team_page(request, "parts/upload_field.html", version, OrderForm(version.team), upload, upload_error)
+    if form.is_valid() and not upload_error:
         try:
-            run = services.launch(user=signed_in(request), version=version, **form.request())
+            run = services.launch(user=signed_in(request), version=version, **form.request(upload=upload))
         except Refusal as refusal:
             form.show(refusal)
         else:
             request.session.pop(DRAFT_GOAL, None)
             return redirect("run", run.pk)
-    return _team_page(request, "launch.html", version, form)
+    return _team_page(request, "launch.html", version, form, upload, upload_error)
 
 
 @require_GET
@@ -68,6 +84,25 @@ def _version(request: HttpRequest, slug: str) -> Version:
         raise Http404 from error
 
 
-def _team_page(request: HttpRequest, template: str, version: Version, form: LaunchForm) -> HttpResponse:
+def _upload(request: HttpRequest) -> Upload | None:
+    """The zip in this request, or else the one that an earlier request brought."""
+    user = signed_in(request)
+    if file := request.FILES.get("zip"):
+        return uploads.save(user=user, data=file.read(MAX_ZIP_BYTES + 1), name=file.name or "")
+    try:
+        return user.uploads.get(pk=request.POST["upload"]) if request.POST.get("upload") else None
+    except (Upload.DoesNotExist, ValidationError) as error:
+        raise Refusal("That upload is not one of yours. Choose the zip again.") from error
+
+
+def _team_page(
+    request: HttpRequest,
+    template: str,
+    version: Version,
+    form: OrderForm,
+    upload: Upload | None = None,
+    upload_error: str = "",
+) -> HttpResponse:
     context = {"version": version, "listing": version.listing, "stages": outline.stages(version.team), "form": form}
-    return render(request, template, context, status=400 if form.errors else 200)
+    context |= {"upload": upload, "upload_error": upload_error, "upload_limits": uploads.LIMITS}
+    return render(request, template, context, status=400 if form.errors or upload_error else 200)

@@ -1,0 +1,73 @@
+"""What leads up to a launch, and what goes on from a run: uploads, drafts, answers, changes and forks."""
+
+from uuid import UUID
+
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from agents_runtime.engine import forks
+from marketplace.api import serializers as shapes
+from marketplace.api.parsing import Bytes
+from marketplace.api.requests import IDEMPOTENCY_KEY, key_of, run_of, user_of, valid, with_terms
+from marketplace.runs import drafts, queries, services, uploads, waiting
+
+
+class Uploads(APIView):
+    parser_classes = [Bytes]
+
+    @extend_schema(request={"application/zip": bytes}, responses={201: shapes.UploadSerializer})
+    def post(self, request: Request) -> Response:
+        data: object = request.data  # with no body at all, no parser is called
+        upload = uploads.save(user=user_of(request), data=data if isinstance(data, bytes) else b"")
+        return Response(shapes.UploadSerializer(upload).data, 201)
+
+
+class Drafts(APIView):
+    @extend_schema(request=shapes.GoalSerializer, responses={201: shapes.DraftSerializer}, parameters=[IDEMPOTENCY_KEY])
+    def post(self, request: Request) -> Response:
+        given = valid(shapes.GoalSerializer, request.data)
+        run = drafts.start(user=user_of(request), idempotency_key=key_of(request), **given)
+        return Response(shapes.DraftSerializer(run).data, 201)
+
+
+class OneDraft(APIView):
+    @extend_schema(responses=shapes.DraftSerializer)
+    def get(self, request: Request, draft_id: UUID) -> Response:
+        return Response(shapes.DraftSerializer(drafts.drafts_of(user_of(request)).get(pk=draft_id)).data)
+
+
+class Answer(APIView):
+    @extend_schema(request=shapes.AnswerSerializer, responses=shapes.RunSerializer)
+    def post(self, request: Request, run_id: UUID) -> Response:
+        waiting.answer(run=run_of(request, run_id), **valid(shapes.AnswerSerializer, request.data))
+        return Response(shapes.RunSerializer(run_of(request, run_id)).data)
+
+
+class Change(APIView):
+    @extend_schema(
+        request=shapes.ChangeSerializer, responses={201: shapes.RunSummarySerializer}, parameters=[IDEMPOTENCY_KEY]
+    )
+    def post(self, request: Request, run_id: UUID) -> Response:
+        run = run_of(request, run_id)
+        given = with_terms(valid(shapes.ChangeSerializer, request.data))
+        changed = services.change(run=run, idempotency_key=key_of(request), **given)
+        return Response(shapes.RunSummarySerializer(changed).data, 201)
+
+
+class Steps(APIView):
+    @extend_schema(responses=shapes.StepsSerializer)
+    def get(self, request: Request, run_id: UUID) -> Response:
+        steps = forks.forkable_steps(queries.entries(run_of(request, run_id)))
+        return Response(shapes.StepsSerializer({"results": steps, "next": None}).data)
+
+
+class Fork(APIView):
+    @extend_schema(
+        request=shapes.ForkSerializer, responses={201: shapes.RunSummarySerializer}, parameters=[IDEMPOTENCY_KEY]
+    )
+    def post(self, request: Request, run_id: UUID) -> Response:
+        run = run_of(request, run_id)
+        forked = services.fork(run=run, idempotency_key=key_of(request), **valid(shapes.ForkSerializer, request.data))
+        return Response(shapes.RunSummarySerializer(forked).data, 201)

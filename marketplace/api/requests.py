@@ -1,0 +1,40 @@
+"""What the views read from a request."""
+
+from typing import Any
+from uuid import UUID
+
+from drf_spectacular.utils import OpenApiParameter
+from rest_framework.request import Request
+
+from agents_runtime.engine.terms import Terms
+from marketplace.accounts.models import User
+from marketplace.api.serializers import Shape
+from marketplace.runs import queries
+from marketplace.runs.models import Run
+
+IDEMPOTENCY_KEY = OpenApiParameter("Idempotency-Key", str, OpenApiParameter.HEADER)
+
+
+def user_of(request: Request) -> User:
+    assert isinstance(request.user, User)
+    return request.user
+
+
+def run_of(request: Request, run_id: UUID) -> Run:
+    return queries.runs_of(user_of(request)).get(pk=run_id)
+
+
+def key_of(request: Request) -> str:
+    return request.headers.get("Idempotency-Key", "")
+
+
+def valid(shape: type[Shape], data: Any) -> dict[str, Any]:
+    serializer = shape(data=data)
+    serializer.is_valid(raise_exception=True)
+    return dict(serializer.validated_data)
+
+
+def with_terms(given: dict[str, Any]) -> dict[str, Any]:
+    """Gathers the fields that are terms into one argument."""
+    terms = {name: value for name, value in given.items() if name in Terms.model_fields}
+    return {**{name: value for name, value in given.items() if name not in terms}, "terms": Terms(**terms)}

@@ -1,0 +1,16 @@
+"""What a run was asked to do, read back from its journal."""
+
+from agents_runtime.engine.order import Order
+from marketplace.runs import queries
+from marketplace.runs.models import Run
+
+
+def order_of(run: Run) -> Order:
+    return Order.from_opening(queries.entries(run, types=["run.started"])[0], run.version.team)
+
+
+def first_attempt(run: Run) -> Run:
+    """The launch or the change that this run continues or was forked from, however far back."""
+    while earlier := run.continues or (run.parent if run.forked_at else None):
+        run = earlier
+    return run
