@@ -9,7 +9,7 @@ import socket
 import subprocess
 import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -31,6 +31,8 @@ REMEDY = (
 )
 _ENTRY = Path(__file__).with_name("entry.py").read_text(encoding="utf-8")
 
+Sink = Callable[[bytes], None]
+
 
 @contextmanager
 def run(
@@ -40,14 +42,33 @@ def run(
     with ExitStack() as cleanup:
         jail = _Jail(toolchain, command, cleanup)
         inside = jail.await_entry()
-        workspace = Folder(inside.workspace, owner=NOBODY if jail.as_root else None)
-        for path, file in files.items():
-            workspace.write(path, file)
-        yield jail.supervise(inside, cancelled), workspace
+        workspace = jail.fill(inside, files)
+        stdout, stderr = bytearray(), bytearray()
+        status, exceeded = jail.supervise(inside, (stdout.extend, stderr.extend), cancelled.is_set)
+        yield CommandResult(status, bytes(stdout), bytes(stderr), exceeded), workspace
+
+
+def serve(
+    toolchain: Toolchain,
+    command: Command,
+    files: Mapping[str, File],
+    *,
+    stdin: socket.socket,
+    output: Sink,
+    should_end: Callable[[], bool],
+) -> tuple[int, Exceeded | None]:
+    """For a command that lasts: its input is a socket, and its output is passed on as it comes."""
+    with ExitStack() as cleanup:
+        jail = _Jail(toolchain, command, cleanup, stdin)
+        inside = jail.await_entry()
+        jail.fill(inside, files)
+        return jail.supervise(inside, (output, output), should_end)
 
 
 class _Jail:
-    def __init__(self, toolchain: Toolchain, command: Command, cleanup: ExitStack) -> None:
+    def __init__(
+        self, toolchain: Toolchain, command: Command, cleanup: ExitStack, stdin: socket.socket | None = None
+    ) -> None:
         self.as_root = os.geteuid() == 0
         self._limits = command.limits
         self._cleanup = cleanup
@@ -71,7 +92,7 @@ class _Jail:
             self._process = subprocess.Popen(
                 list(map(str, argv)),
                 env={},
-                stdin=_in_memory(command.stdin, theirs),
+                stdin=stdin.fileno() if stdin else _in_memory(command.stdin, theirs),
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
                 pass_fds=(control, info, seccomp, mapped),
@@ -122,27 +143,34 @@ class _Jail:
             said = self._process.communicate(timeout=START_TIMEOUT_S)[1].decode(errors="replace").strip()
             raise Unavailable(f"No sandbox can be made here ({said or error}). {REMEDY}") from error
 
-    def supervise(self, inside: Inside, cancelled: threading.Event) -> CommandResult:
-        stdout, stderr = bytearray(), bytearray()
+    def fill(self, inside: Inside, files: Mapping[str, File]) -> Folder:
+        workspace = Folder(inside.workspace, owner=NOBODY if self.as_root else None)
+        for path, file in files.items():
+            workspace.write(path, file)
+        return workspace
+
+    def supervise(
+        self, inside: Inside, sinks: tuple[Sink, Sink], should_end: Callable[[], bool]
+    ) -> tuple[int, Exceeded | None]:
+        room = self._limits.output_bytes
         exceeded: Exceeded | None = None
         self._control.send(b"!")
         deadline = time.monotonic() + self._limits.timeout_s
         with selectors.DefaultSelector() as selector:
-            for pipe, kept in zip(self._outputs, (stdout, stderr), strict=True):
-                selector.register(pipe, selectors.EVENT_READ, kept)
-            while (selector.get_map() or self._process.poll() is None) and not (exceeded or cancelled.is_set()):
+            for pipe, sink in zip(self._outputs, sinks, strict=True):
+                selector.register(pipe, selectors.EVENT_READ, sink)
+            while (selector.get_map() or self._process.poll() is None) and not (exceeded or should_end()):
                 for key, _ in selector.select(WATCH_INTERVAL_S if selector.get_map() else 0.001):
                     chunk = os.read(key.fd, 65536)
-                    room = self._limits.output_bytes - len(stdout) - len(stderr)
-                    key.data.extend(chunk[:room])
+                    key.data(chunk[:room])
                     if not chunk:
                         selector.unregister(key.fileobj)
                     elif len(chunk) > room:
                         exceeded = "output"
+                    room = max(0, room - len(chunk))
                 exceeded = exceeded or ("time" if time.monotonic() > deadline else inside.exceeded(self._limits))
         self._kill()
-        status = 128 + signal.SIGKILL if exceeded else self._process.returncode
-        return CommandResult(status, bytes(stdout), bytes(stderr), exceeded)
+        return 128 + signal.SIGKILL if exceeded else self._process.returncode, exceeded
 
     def _kill(self) -> None:
         if self._init is not None:
