@@ -8,12 +8,15 @@ import dj_database_url
 from django.core.exceptions import ImproperlyConfigured
 
 from agents_runtime.core import folders
+from marketplace.config import previews
 
 _MODE = os.environ.get("AGENTSTORE_MODE") or "local"
 if _MODE not in ("local", "production"):
     raise ImproperlyConfigured(f"AGENTSTORE_MODE is {_MODE!r}. Set it to local or production.")
 LOCAL_MODE = _MODE == "local"
 LEASE_S = float(os.environ.get("AGENTSTORE_LEASE_S") or 20)
+PREVIEW_URL = previews.wildcard_url()
+PREVIEW_IDLE_S = previews.idle_s()
 
 SECRET_KEY = os.environ.get("AGENTSTORE_SECRET_KEY", "")
 _URL = urlsplit(os.environ.get("AGENTSTORE_URL", ""))

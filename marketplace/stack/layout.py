@@ -13,6 +13,7 @@ from filelock import FileLock
 
 from agents_runtime.core import folders
 from agents_runtime.core.errors import BadInput, Unavailable
+from marketplace.config import previews
 
 MAX_SOCKET_FOLDER_BYTES = 80  # the kernel allows a socket's path 107
 
@@ -71,6 +72,8 @@ class Layout:
             raise BadInput("AGENTSTORE_MODE must be local or production.")
         if not re.fullmatch(r"([1-9]\d{0,3})?", os.environ.get("AGENTSTORE_LEASE_S", ""), re.ASCII):
             raise BadInput("AGENTSTORE_LEASE_S must be a whole number of seconds, from 1 to 9999.")
+        previews.wildcard_url()
+        previews.idle_s()
         return {
             "DJANGO_SETTINGS_MODULE": "marketplace.config.settings",
             "AGENTSTORE_HOME": str(self.home),
