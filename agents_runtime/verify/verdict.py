@@ -1,24 +1,25 @@
-"""Judges the final files, each check in a fresh sandbox."""
+"""Judges the final files, each check in a fresh sandbox. docs/verdict.md gives the rules."""
 
-import hashlib
-from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
-from agents_runtime.core.events import ACCEPTANCE_STEP, Checked
+from agents_runtime.core.errors import EndRun
+from agents_runtime.core.events import Checked
 from agents_runtime.core.outcome import StopReason, Verdict
-from agents_runtime.core.sandbox import Command, SandboxLimits
-from agents_runtime.core.text import clip, well_formed
+from agents_runtime.core.text import clip
 from agents_runtime.effects.world import World
 from agents_runtime.verify.acceptance import Acceptance
+from agents_runtime.verify.buyers_checks import check_acceptance
+from agents_runtime.verify.completeness import check_code, check_plan
+from agents_runtime.verify.delivery import Delivery, Finding
+from agents_runtime.verify.own_tests import check_own_tests
+from agents_runtime.verify.regression import check_old_tests
+from agents_runtime.verify.starting import check_start
+from agents_runtime.verify.suites import Suite
 
-TIMEOUT_S = 120
+__all__ = ["Delivery", "Judgement", "judge"]
 
-
-@dataclass(frozen=True)
-class Delivery:
-    files: Mapping[str, bytes]
-    planned: Collection[str]
-    before: Mapping[str, bytes]  # the files that the run began with, if their tests must still pass
+EVIDENCE_CHARS = 700
+SHOWN = 3
 
 
 @dataclass(frozen=True)
@@ -29,13 +30,30 @@ class Judgement:
 
 
 async def judge(world: World, delivery: Delivery, acceptance: Acceptance) -> Judgement:
-    for script in map(well_formed, acceptance.commands):
-        key = f"{ACCEPTANCE_STEP}:{hashlib.sha256(script.encode()).hexdigest()[:16]}"
-        command = Command(("bash", "-c", script), limits=SandboxLimits(timeout_s=TIMEOUT_S))
-        about = Checked(
-            step=ACCEPTANCE_STEP, title="Acceptance check", round=1, command=script, passed=False, output=""
-        )
-        if not (checked := await world.execute(key, command, delivery.files, about)).passed:
-            detail = f"The acceptance check failed: {clip(checked.output, 600)}"
-            return Judgement(Verdict.FAILED, StopReason.ACCEPTANCE_FAILED, detail)
-    return Judgement(Verdict.VERIFIED if acceptance.commands else Verdict.UNCHECKED)
+    has_run_code = any(isinstance(entry.event, Checked) and entry.event.command for entry in world.recorder.entries())
+    own: list[Finding] = []
+    try:
+        for check in (check_plan, check_code, check_start, check_old_tests, check_own_tests):
+            own += filter(None, [await check(world, delivery)])
+    except EndRun as ending:
+        # A run that needed no sandbox until now was not refused for lacking one, so it does not fail for that here.
+        if ending.reason is not StopReason.SANDBOX_UNAVAILABLE or has_run_code or acceptance:
+            raise
+        own.append(Finding(f"The code was not checked. {ending.detail}", is_fault=False))
+    buyers = await check_acceptance(world, delivery.files, acceptance)
+
+    if refusals := [finding for finding in buyers if finding.is_fault]:
+        others = [Finding(f"{len(refusals)} acceptance checks failed in all.")] * (len(refusals) > 1)
+        faults = [refusals[0], *others, *(finding for finding in own if finding.is_fault)]
+        return Judgement(Verdict.FAILED, StopReason.ACCEPTANCE_FAILED, _evidence(faults))
+    if faults := [finding for finding in own if finding.is_fault]:
+        return Judgement(Verdict.FAILED, StopReason.DELIVERY_FAULTY, _evidence(faults))
+    if acceptance and not buyers:
+        return Judgement(Verdict.VERIFIED, detail=_evidence(own))
+    if own or buyers or not Suite.of(delivery.files).tests:
+        return Judgement(Verdict.UNCHECKED, detail=_evidence([*buyers, *own]))
+    return Judgement(Verdict.SELF_TESTED)
+
+
+def _evidence(findings: list[Finding]) -> str:
+    return "\n".join(list(dict.fromkeys(clip(finding.text, EVIDENCE_CHARS) for finding in findings))[:SHOWN])

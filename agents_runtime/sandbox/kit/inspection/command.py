@@ -14,7 +14,6 @@ from .faults import Fault
 SHOWN = 8
 REPORTED = 1000
 
-_MAY_BE_EMPTY = re.compile(r"(^|/)(__init__\.py|conftest\.py|py\.typed|requirements[^/]*\.txt|\.[^/]+)$")
 _MAY_HOLD_COMMENTS = re.compile(r"(^|/)([jt]sconfig[^/]*|\.[^/]+)\.json$")
 
 
@@ -60,7 +59,7 @@ def _inspect(paths: Collection[str], present: Collection[str], pending: Collecti
             yield Fault(path, 0, "placeholder", "the file does not exist. Write it.")
         elif project.read(path).strip():
             written.append(path)
-        elif not _MAY_BE_EMPTY.search(path):
+        elif not project.may_be_empty(path):
             yield Fault(path, 0, "placeholder", "the file is empty. Write its content.")
     for endings, language in (((".py",), python), ((*project.JAVASCRIPT, *project.PAGES), javascript)):
         if chosen := [path for path in written if path.endswith(endings)]:

@@ -3,7 +3,7 @@
 const { writeSync } = require("node:fs");
 const { stringify } = JSON;
 
-const [file, pipe] = process.argv.slice(2);
+const [mode, file, pipe] = process.argv.slice(2);
 const root = `${process.cwd()}/`;
 const canaryName = `test ${Math.random().toString(36).slice(2)}`;
 const MESSAGE_LINES = 8;
@@ -61,4 +61,4 @@ async function* reporter(events) {
   }
 }
 
-module.exports = Object.assign(reporter, { canaryName, describe, file, report, send, state });
+module.exports = Object.assign(reporter, { canaryName, describe, file, mode, report, send, state });

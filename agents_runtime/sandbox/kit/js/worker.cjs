@@ -1,4 +1,4 @@
-// Runs one test file, then a test that must fail. Arguments: FILE PIPE
+// Runs one test file, then a test that must fail. Arguments: own|hidden FILE PIPE
 "use strict";
 const assert = require("node:assert");
 const Module = require("node:module");
@@ -6,7 +6,7 @@ const nodeTest = require("node:test");
 const { pathToFileURL } = require("node:url");
 const reporter = require("./reporter.cjs");
 
-const { canaryName, describe, file, report, send, state } = reporter;
+const { canaryName, describe, file, mode, report, send, state } = reporter;
 const path = require("node:path").resolve(file);
 const exit = process.exit.bind(process);
 
@@ -15,6 +15,20 @@ for (const shared of [assert, assert.strict, nodeTest]) Object.freeze(shared);
 const wanted = { assert, "node:assert": assert, "node:assert/strict": assert.strict, "node:test": nodeTest };
 process.argv.splice(1, Infinity, path);
 process.execArgv.length = 0; // or a test's child_process.fork would inherit the reporter
+
+/** A hidden test's own text says what sort of file it is, whatever "type" the project's package.json has. */
+async function load() {
+  if (mode !== "hidden" || !path.endsWith(".js")) return import(pathToFileURL(path));
+  const source = require("node:fs").readFileSync(path, "utf8");
+  if (!/^(import|export)[\s{]/m.test(source)) {
+    const script = Object.assign(new Module(path), { filename: path, paths: Module._nodeModulePaths(path) });
+    return script._compile(source, path, "commonjs");
+  }
+  const url = pathToFileURL(path).href;
+  const asModule = { format: "module", source, shortCircuit: true };
+  Module.registerHooks({ load: (each, context, next) => (each === url ? asModule : next(each, context)) });
+  return import(url);
+}
 
 let isLoaded = false;
 let hasQuit = false;
@@ -33,7 +47,7 @@ process.on("exit", () => {
   send({ finished: true });
 });
 
-import(pathToFileURL(path))
+load()
   .then(() => (isLoaded = true))
   .catch((error) => report("", "failed", 0, describe(error)))
   .then(() => nodeTest(canaryName, () => assert.strictEqual(1, 2)));

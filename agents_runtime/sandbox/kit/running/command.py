@@ -7,10 +7,11 @@ import posixpath
 import textwrap
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import nullcontext
 from dataclasses import replace
 
 from .. import node, project
-from . import assertions, workers
+from . import assertions, gutting, workers
 from .results import Result
 
 SHOWN = 3
@@ -24,7 +25,8 @@ NO_TESTS = (
 def main() -> int:
     parser = argparse.ArgumentParser(prog="run-tests", description="Runs pytest, unittest and node:test tests.")
     parser.add_argument("--timeout", type=float, default=20, metavar="S", help="for each test (default: 20)")
-    parser.add_argument("--hidden", action="store_true", help="let no file of the project hide a standard module")
+    parser.add_argument("--hidden", action="store_true", help="ignore package.json and look-alikes of standard modules")
+    parser.add_argument("--gutted", action="store_true", help="run them on a program whose code does nothing")
     parser.add_argument("--json", action="store_true", help="print the report and the passing tests as JSON")
     parser.add_argument("files", nargs="*", type=posixpath.normpath, metavar="FILE", help="by default, all the tests")
     arguments = parser.parse_intermixed_args()
@@ -32,8 +34,11 @@ def main() -> int:
 
     present = project.list_files()
     sources = {path: project.read(path) for path in present if project.serves_tests(path) or path in arguments.files}
-    files = list(dict.fromkeys(arguments.files)) or list(filter(project.is_test, present))
-    results = list(_numbered(_run(files, present, timeout_s=arguments.timeout, hidden=arguments.hidden)))
+    files = list(dict.fromkeys(arguments.files)) or [
+        path for path, text in sources.items() if project.holds_tests(path, text)
+    ]
+    with gutting.gutted(present) if arguments.gutted else nullcontext():
+        results = list(_numbered(_run(files, present, timeout_s=arguments.timeout, hidden=arguments.hidden)))
     needs_reading = arguments.json or any(result.name == "script" for result in results)
     lines = _asserting_lines(sources) if needs_reading else {}
     # A Node file with no test() in it is one test if it asserts, and otherwise a helper.
@@ -60,7 +65,7 @@ def _run(files: list[str], present: list[str], *, timeout_s: float, hidden: bool
         if file not in present:
             yield Result(file, "", "failed", message="There is no such file.")
         elif file.endswith(project.JAVASCRIPT):
-            yield from workers.run_node(file, timeout_s=timeout_s)
+            yield from workers.run_node(file, timeout_s=timeout_s, hidden=hidden)
         elif not file.endswith(".py"):
             yield Result(file, "", "failed", message="It is neither Python nor JavaScript.")
     if python := [file for file in files if file in present and file.endswith(".py")]:

@@ -26,9 +26,10 @@ def run_python(files: list[str], *, timeout_s: float, hidden: bool) -> Iterator[
     return _run(argv, files[0], timeout_s)
 
 
-def run_node(file: str, *, timeout_s: float) -> Iterator[Result]:
+def run_node(file: str, *, timeout_s: float, hidden: bool) -> Iterator[Result]:
     reporter = f"--test-reporter={node.SCRIPTS / 'reporter.cjs'}"
-    return _run([node.NODE, "--no-warnings", reporter, str(node.SCRIPTS / "worker.cjs"), file], file, timeout_s)
+    argv = [node.NODE, "--no-warnings", reporter, str(node.SCRIPTS / "worker.cjs"), "hidden" if hidden else "own", file]
+    return _run(argv, file, timeout_s)
 
 
 def _run(argv: list[str], file: str, timeout_s: float) -> Iterator[Result]:
