@@ -17,7 +17,7 @@ from pathlib import Path
 from agents_runtime.core.errors import Unavailable
 from agents_runtime.core.sandbox import MIB, Command, SandboxLimits
 from agents_runtime.core.text import printable
-from agents_runtime.sandbox import equipment, jail
+from agents_runtime.sandbox import equipment, jail, packages
 from agents_runtime.workspace.folder import File
 
 PORT = 8000  # on the sandbox's own loopback
@@ -133,7 +133,7 @@ class Lease:
             return Ending("It reached the longest time that a server may run.")
         if exceeded:
             return Ending(f"It passed the limit on {exceeded}.", is_fault=True)
-        return Ending(f"It exited with status {status}.", is_fault=True)
+        return Ending(f"It exited with status {status}. {packages.shortfall(contents)}".rstrip(), is_fault=True)
 
     def _keep(self, chunk: bytes) -> None:
         self._output = (self._output + chunk)[-self.limits.kept_output_bytes :]

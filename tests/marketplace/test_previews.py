@@ -302,6 +302,12 @@ def test_a_try_that_prints_without_end_is_cut(preview, buyer):
     assert "Ended at the limit on output" in response.text
 
 
+def test_a_package_that_is_not_allowed_is_named_as_the_cause(preview, buyer):
+    files = {"requirements.txt": b"left-pad\n"}
+    assert "left-pad" in buyer.browser.post(preview({**files, "main.py": b"import left_pad"}).tab).text
+    assert "left-pad" in preview({**files, "server.py": b"import left_pad"}).get().text
+
+
 def test_tries_are_limited_for_a_user_and_for_the_process(preview, buyer):
     program = preview({"main.py": REPORTS})
     for owners, complaint in ([buyer.pk] * 2, "You are already running 2"), (range(-8, 0), "already running 8"):
