@@ -4,6 +4,7 @@ import { make } from "./run/dom";
 
 const MAX_DIAGRAMS = 20;
 const MAX_SOURCE_CHARS = 20_000;
+const SMALLEST_SCALE = 0.55; // a wider diagram scrolls, or its labels could not be read
 
 type Mermaid = (typeof import("mermaid"))["default"];
 
@@ -29,7 +30,9 @@ async function drawAll(): Promise<void> {
   for (const [index, { figure, source }] of diagrams.entries()) {
     try {
       const image = await drawn(await loading, `diagram-${index}`, source.textContent ?? "");
-      figure.replaceChildren(image, make("details", "", make("summary", "", "Diagram source"), source));
+      const frame = make("div", "scrolls", image);
+      frame.tabIndex = 0;
+      figure.replaceChildren(frame, make("details", "", make("summary", "", "Diagram source"), source));
     } catch {
       figure.replaceChildren(make("figcaption", "muted small", "This diagram could not be drawn. Its source:"), source);
     }
@@ -42,8 +45,11 @@ async function drawn(mermaid: Mermaid, id: string, text: string): Promise<HTMLIm
   const image = make("img", "");
   image.alt = "A diagram. Its source follows.";
   image.src = `data:image/svg+xml,${encodeURIComponent(svg)}`;
-  const width = /viewBox="\S+ \S+ (\S+)/.exec(svg)?.[1];
-  if (width) image.width = Math.ceil(Number(width));
+  const width = Math.ceil(Number(/viewBox="\S+ \S+ (\S+)/.exec(svg)?.[1]));
+  if (width) {
+    image.width = width;
+    image.style.minWidth = `${width * SMALLEST_SCALE}px`;
+  }
   await image.decode();
   return image;
 }

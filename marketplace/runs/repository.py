@@ -15,7 +15,7 @@ from agents_runtime.core.events import FileRef
 from agents_runtime.core.sandbox import MIB
 from agents_runtime.core.text import printable
 from marketplace.refusals import Conflict
-from marketplace.runs import files, queries, versions
+from marketplace.runs import files, orders, queries, versions
 from marketplace.runs.models import Run
 from marketplace.runs.versions import FileVersion
 
@@ -49,13 +49,8 @@ def download(run: Run) -> HttpResponse:
 def _lineage(run: Run) -> list[Run]:
     """Oldest first. A fork or a continuation has its own copy of the steps before it, so it replaces that run."""
     lineage = [run]
-    for _ in range(MAX_LINKED_RUNS):
-        earlier = run.continues or run.parent
-        if earlier is None:
-            break
-        if not (run.continues or run.forked_at):
-            lineage.insert(0, earlier)
-        run = earlier
+    while len(lineage) < MAX_LINKED_RUNS and (changed := orders.first_attempt(lineage[0]).parent):
+        lineage.insert(0, changed)
     return lineage
 
 

@@ -62,7 +62,8 @@ class _Tracer:
         self._latest: dict[str, FileVersion] = {}
         self._settled: dict[str, FileRef | None] = {}  # the files after the last top-level step
         self._titles: dict[str, str] = {}
-        self._speakers: dict[str, str] = {}  # by step, the most recent last
+        self._speakers: dict[str, str] = {}  # by step
+        self._finished_speakers: list[tuple[str, str]] = []  # step and role
         self._last_words: dict[str, list[Moment]] = {}  # by step: the judgements of the files that it will end with
 
     def follow(self, moment: Moment) -> None:
@@ -74,7 +75,6 @@ class _Tracer:
             case events.StepStarted():
                 self._titles[event.step] = event.title
             case events.CallReserved() | events.CallReused() if ":review" not in moment.key:
-                self._speakers.pop(event.step, None)
                 self._speakers[event.step] = event.role
             case events.FileWritten():
                 title = self._title(event.step)
@@ -97,6 +97,8 @@ class _Tracer:
         self._last_words[event.step] = [*earlier, moment] if has_passed else []
 
     def _finish(self, moment: Moment, event: events.StepFinished) -> None:
+        if event.step in self._speakers:
+            self._finished_speakers.append((event.step, self._speakers[event.step]))
         files = event.changed
         if "/" not in event.step:  # nothing runs beside a top-level step, so all the files are known
             self._settled |= event.changed
@@ -132,5 +134,5 @@ class _Tracer:
     def _author(self, step: str) -> str:
         """A file that a template filled in is the work of whoever last spoke in the same group of steps."""
         group = step.rpartition("/")[0]
-        nearby = (role for key, role in reversed(self._speakers.items()) if group and is_within(key, group))
+        nearby = (role for key, role in reversed(self._finished_speakers) if group and is_within(key, group))
         return self._speakers.get(step) or next(nearby, "")

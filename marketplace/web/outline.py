@@ -1,9 +1,10 @@
 """A team's steps as pages draw them."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from agents_runtime.steps.base import Step
+from agents_runtime.steps.base import MAX_TITLE_CHARS, Step
 from agents_runtime.steps.roles import display_name
 from agents_runtime.template import Team
 
@@ -32,7 +33,7 @@ def _stages(team: Team, steps: Sequence[Step]) -> Iterator[Stage]:
         stage = Stage(
             id=step.id,
             kind=step.kind,
-            label=step.label,
+            label=_label(step),
             caption=_caption(step),
             roles=_shown(team, [name for each in _own_work(step) for name in _roles(each)]),
             reviewer=_shown(team, [step.review.by])[0] if step.review else "",
@@ -43,6 +44,14 @@ def _stages(team: Team, steps: Sequence[Step]) -> Iterator[Stage]:
         )
         if stage.nested or stage.roles or stage.reviewer or stage.runs_code or getattr(step, "writes", None):
             yield stage
+
+
+def _label(step: Step) -> str:
+    """A title that is filled in later keeps its fixed words, as in "Write …", if it begins with some."""
+    title = step.title.source if step.title else ""
+    if title.startswith("{") or "{%" in title or "{{" not in title:
+        return step.label
+    return re.sub(r"\{\{.*?(\}\}|$)", "…", title[:MAX_TITLE_CHARS], flags=re.DOTALL)
 
 
 def _own_work(step: Step) -> Iterator[Step]:
@@ -65,5 +74,5 @@ def _caption(step: Step) -> str:
     return {
         "parallel": "At the same time",
         "for_each": "For each item" if at_once == 1 else f"For each item, up to {at_once} at once",
-        "repeat": "Repeated",
+        "repeat": "In one or more passes",
     }.get(step.kind, "")

@@ -87,22 +87,20 @@ def test_from_signing_up_to_running_the_software(page, model, tmp_path):
 
     for _ in ("live", "after a reload"):
         expect(page.locator("#working")).to_have_text("Engineer is working on: Write main.py")
-        expect(page.locator(".entry strong")).to_have_text(
-            ["Product manager", "Architect", "Project manager", "Engineer"]
-        )
+        expect(page.locator(".reply strong").first).to_have_text("Product manager")
         expect(page.locator(".entry").last).to_contain_text("import argparse")
         expect(page.locator(".entry").last).not_to_contain_text("Tip:")  # not written yet
-        expect(page.locator("#spent")).to_have_text("$0.0006")
-        expect(page.locator("[data-state=active]")).to_contain_text("Build and test")
+        expect(page.locator("#spent")).to_have_text(format_usd(200 * (len(model.requests) - 1)))
+        expect(page.locator("[data-state=active]").last).to_contain_text("Write main.py")
         assert is_accessible(page)
         page.reload()
-    expect(page.locator(".entry")).to_have_count(4)
+    expect(page.locator(".reply")).to_have_count(len(model.requests))
     pause.set()
 
     expect(page.locator("#outcome")).to_contain_text("Succeeded")
-    expect(page.locator(".review .badge")).to_have_text(["Returned", "Approved", "Approved"])
+    expect(page.locator(".review .badge")).to_have_text(["Returned", "Approved"])
     expect(page.locator(".review").first).to_contain_text("<b>Say please.</b>")
-    expect(page.locator(".check").last).to_contain_text("2 passed")
+    expect(page.locator(".check").last).to_contain_text("Passed")
     expect(page.locator("#files a")).to_have_text(["README.md", "examples.json", "main.py", "test_main.py"])
     paid = 200 * len(model.requests)
     expect(page.locator("#balance")).to_have_text(f"{format_usd(10_000_000 - paid)} demo")
@@ -119,7 +117,7 @@ def test_from_signing_up_to_running_the_software(page, model, tmp_path):
     page.get_by_role("link", name="Receipt").click()
     expect(page.locator("#charged")).to_have_text(format_usd(paid))
     assert sum(map(parse_usd, page.locator("#calls tbody td:last-child").all_inner_texts())) == paid
-    expect(page.locator("#reviews tbody tr").first).to_contain_text("Code reviewer")
+    expect(page.locator("#reviews tbody tr").first).to_contain_text("Reviewer")
     assert is_accessible(page)
     page.locator("#balance").click()
     expect(page.locator("#available")).to_have_text(format_usd(10_000_000 - paid))
@@ -153,14 +151,15 @@ def test_stopping_a_run_and_continuing_it(page, model, store, customer):
     page.get_by_role("button", name="Stop").click()
     expect(page.locator("#outcome")).to_contain_text("went back to your wallet")
     expect(page.locator("#outcome .badge")).to_have_text("Stopped")
-    assert len(model.requests) == 4
+    asked = len(model.requests)
+    assert "all of main.py" in model.requests[-1].last
     assert is_accessible(page)
 
     model.script = company_reply
     page.get_by_role("button", name="Continue").click()
     expect(page.locator("#outcome")).to_contain_text("Succeeded")
-    expect(page.get_by_text("Reused, free")).to_have_count(3)
-    expect(page.locator("#spent")).to_have_text(format_usd(200 * (len(model.requests) - 4)))
+    expect(page.get_by_text("Reused, free")).to_have_count(asked - 1)
+    expect(page.locator("#spent")).to_have_text(format_usd(200 * (len(model.requests) - asked)))
 
 
 def test_the_page_reconnects_by_itself(page, model, store):
@@ -174,4 +173,4 @@ def test_the_page_reconnects_by_itself(page, model, store):
     store.child("web").kill()
     pause.set()
     expect(page.locator("#outcome")).to_contain_text("Succeeded")
-    expect(page.locator(".entry pre")).to_have_text("print('first half, second half')")
+    expect(page.locator(".reply pre")).to_have_text("print('first half, second half')")

@@ -70,8 +70,8 @@ export class Activity implements Panel {
   private startCall(event: EventOf<"call.reserved">): void {
     const text = make("pre", "writing");
     const card = filled(this.addReply(event), badge("Writing", "live"), text);
-    card.item.dataset.writing = "";
     this.open.set(event.call, { card, text });
+    this.feed.crowd(this.open.size > 1);
   }
 
   private settleCall(event: EventOf<"call.settled">): void {
@@ -83,15 +83,15 @@ export class Activity implements Panel {
     const cost = event.charged_micros === undefined ? "" : make("span", "money", usd(event.charged_micros));
     card.note.replaceChildren(problem ? badge(problem, "warn") : "", " ", cost);
     card.body.replaceChildren(readable(text.textContent ?? ""), event.detail ? make("p", "muted", event.detail) : "");
-    delete card.item.dataset.writing;
+    this.feed.crowd(this.open.size > 1);
     this.feed.retire(card);
   }
 
   private addFile(event: EventOf<"file.written">): void {
-    const written = link(this.addresses.file(event.path, event.seq), `Changes to ${event.path}`);
+    const written = link(this.addresses.file(event.path, event.seq), `Changes to ${event.path}`, "small");
     const reply = this.replies.get(event.step);
     if (reply) reply.links.insertBefore(written, reply.links.querySelector(".fork"));
-    else this.feed.append(event.step, make("li", "", make("p", "links row", written)));
+    else this.feed.append(event.step, make("li", "", make("p", "saved row", this.titles.get(startOf(event.step)) ?? "", written)));
   }
 
   private addPlan(event: EventOf<"files.planned">): void {

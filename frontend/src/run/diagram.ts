@@ -4,6 +4,7 @@ import { badge, byId, make } from "./dom";
 import type { EventOf, Panel, RunEvent } from "./events";
 import { idsOf, isWithin } from "./keys";
 
+const SKIPPED = ".nest [data-state=skipped]";
 const WORDS = {
   active: "In progress",
   waiting: "Waiting",
@@ -26,7 +27,6 @@ interface Stage {
 interface Lane {
   chip: HTMLElement;
   active: Set<string>;
-  isNamed: boolean;
 }
 
 export class Diagram implements Panel {
@@ -38,6 +38,10 @@ export class Diagram implements Panel {
       const label = element.querySelector(".stage-name")?.textContent ?? "";
       this.stages.set(element.dataset.stage ?? "", { element, label, active: new Set(), times: 0, lanes: new Map() });
     }
+    const showSkipped = byId("skipped").querySelector("input");
+    showSkipped?.addEventListener("change", () => {
+      if (showSkipped.checked) document.querySelectorAll(SKIPPED).forEach(reveal);
+    });
   }
 
   apply(event: RunEvent): void {
@@ -69,15 +73,12 @@ export class Diagram implements Panel {
     // A title that is filled in for each item is the item's name, not the step's.
     if (!stage.element.parentElement?.closest("[data-kind=for_each]")) stage.element.querySelector(".stage-name")?.replaceChildren(event.title);
     for (const lane of this.lanesHolding(event.step)) {
-      if (!lane.isNamed && event.title !== stage.label) {
-        lane.chip.textContent = event.title;
-        lane.isNamed = true;
-      }
+      if (event.title !== stage.label) lane.chip.textContent = event.title;
       lane.active.add(event.step);
       lane.chip.className = "badge live";
     }
     mark(stage, "active");
-    for (let nest = stage.element.closest("details"); nest; nest = nest.parentElement?.closest("details") ?? null) nest.open = true;
+    reveal(stage.element);
     this.countSkipped();
   }
 
@@ -123,7 +124,7 @@ export class Diagram implements Panel {
       if (!loop || !list || ![...loop.active].some((started) => isWithin(item, started))) continue;
       let lane = loop.lanes.get(item);
       if (!lane) {
-        lane = { chip: badge(`Item ${Number(found[1]) + 1}`), active: new Set(), isNamed: false };
+        lane = { chip: badge(`Item ${Number(found[1]) + 1}`), active: new Set() };
         loop.lanes.set(item, lane);
         list.append(make("li", "", lane.chip));
       }
@@ -132,10 +133,14 @@ export class Diagram implements Panel {
   }
 
   private countSkipped(): void {
-    const count = document.querySelectorAll(".nest [data-state=skipped]").length;
+    const count = document.querySelectorAll(SKIPPED).length;
     byId("skipped").hidden = !count;
     byId("skipped").querySelector("span")?.replaceChildren(`Show ${count} skipped`);
   }
+}
+
+function reveal(element: Element): void {
+  for (let nest = element.closest("details"); nest; nest = nest.parentElement?.closest("details") ?? null) nest.open = true;
 }
 
 function lanesOf(stage: Stage): Element | null {

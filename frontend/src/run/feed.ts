@@ -58,6 +58,10 @@ export class Feed {
     for (const item of this.list.querySelectorAll<HTMLElement>(":scope > li")) item.hidden = !this.isShown(item.dataset.step ?? "");
   }
 
+  crowd(isCrowded: boolean): void {
+    this.list.classList.toggle("crowded", isCrowded);
+  }
+
   end(): void {
     this.list.dataset.ended = "";
   }

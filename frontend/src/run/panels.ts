@@ -61,7 +61,7 @@ export class Files implements Panel {
 
   apply(event: RunEvent): void {
     if (event.type === "file.written") this.files = { ...this.files, [event.path]: event.file };
-    else if (event.type === "step.finished") this.files = { ...this.files, ...event.changed };
+    else if (event.type === "step.finished" && Object.keys(event.changed).length) this.files = { ...this.files, ...event.changed };
     else if (event.type === "run.started" || event.type === "run.ended") this.files = event.files ?? {};
     else return;
     const paths = Object.keys(this.files).filter((path) => this.files[path]);
