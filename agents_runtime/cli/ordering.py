@@ -10,7 +10,7 @@ from agents_runtime.core.errors import BadInput
 from agents_runtime.core.journal import Entry
 from agents_runtime.core.money import parse_usd
 from agents_runtime.engine import changes
-from agents_runtime.engine.checks import load_checks
+from agents_runtime.engine.checks import holds_any_of, load_checks
 from agents_runtime.engine.order import Order, clean_goal
 from agents_runtime.engine.run_folder import RunFolder
 from agents_runtime.engine.terms import Terms
@@ -40,11 +40,12 @@ def new_order(arguments: Namespace) -> tuple[Order, Project]:
     if arguments.start is None:
         return order, Project(Workspace())
     project = _project(arguments.start, arguments.out)
-    if arguments.checks and arguments.checks.is_file():
-        project = project.without([arguments.checks.read_bytes()])
     if earlier := RunFolder(arguments.start, progress.show).entries():
         order = replace(order, terms=changes.following(Order.from_opening(earlier[0], team), terms))
-    return changes.starting_from(order, project)
+    hidden = [content for path, content in project.files.items() if holds_any_of(order.acceptance, path, content)]
+    if arguments.checks and arguments.checks.is_file():
+        hidden.append(arguments.checks.read_bytes())
+    return changes.starting_from(order, project.without(hidden))
 
 
 def as_begun(order: Order, opening: Entry, arguments: Namespace) -> Order:

@@ -1,14 +1,18 @@
 """The buyer's acceptance checks, as they arrive: in a file, in a request, or from an earlier run."""
 
+import json
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from agents_runtime.core.errors import BadInput
-from agents_runtime.core.text import printable, well_formed
+from agents_runtime.core.text import printable
 from agents_runtime.language import document
 from agents_runtime.language.sections import read_section
 from agents_runtime.verify.acceptance import Acceptance
+
+_QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"")
 
 
 def load_checks(path: Path) -> Acceptance:
@@ -17,6 +21,17 @@ def load_checks(path: Path) -> Acceptance:
     if not checks:
         raise BadInput(f"{path} holds no checks, so it would pass anything. Add rows, commands or tests.")
     return checks
+
+
+def holds_any_of(checks: Acceptance, path: str, content: bytes) -> bool:
+    """Whether this is a file of checks, with one of these among them."""
+    if not checks or not path.lower().endswith((".yaml", ".yml", ".json")):
+        return False
+    try:
+        found = _read(document.parse(content.decode(json.detect_encoding(content)), source=path))
+    except (BadInput, UnicodeDecodeError):
+        return False
+    return without(found, checks) != found
 
 
 def checks_from(value: Any, *, naming: Callable[[str], str] = "{}:".format) -> Acceptance:
@@ -50,20 +65,14 @@ def combined(old: Acceptance, new: Acceptance) -> Acceptance:
 
 
 def _read(parsed: document.Document) -> Acceptance:
+    """A no-break space comes with a command copied from a page, and would fail the run after it is paid for."""
     checks = read_section(Acceptance, parsed)
-    required: dict[document.Location, str] = {
+    scripts: dict[document.Location, str] = {
         **{("commands", at): command for at, command in enumerate(checks.commands)},
         **{("rows", at, "run"): row.run for at, row in enumerate(checks.rows)},
-        **{("rows", at, "expect"): row.expect for at, row in enumerate(checks.rows)},
-        **{("tests", name): text for name, text in checks.tests.items()},
     }
-    texts = required | {("rows", at, "stdin"): row.stdin for at, row in enumerate(checks.rows)}
-    blank = [at for at, text in required.items() if not text.strip()]
-    garbled = [at for at, text in texts.items() if "\x00" in text or text != well_formed(text)]
-    problems = [
-        *(parsed.problem(at, "is blank, so it would check nothing.") for at in blank),
-        *(parsed.problem(at, "holds a NUL or bytes that are not UTF-8 text. Remove them.") for at in garbled),
-    ]
-    if problems:
-        raise document.InvalidDocument(parsed.source, problems)
+    pasted = [at for at, script in scripts.items() if "\N{NO-BREAK SPACE}" in _QUOTED.sub("", script)]
+    if pasted:
+        message = "holds a no-break space, which a shell takes for a letter. Type a plain space, or put it in quotes."
+        raise document.InvalidDocument(parsed.source, [parsed.problem(at, message) for at in pasted])
     return checks

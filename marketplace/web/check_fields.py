@@ -73,8 +73,9 @@ def _fault(typed: Typed, names: set[str]) -> str:
         if not (name := typed.parts["name"].strip()) or name in names:
             return "Give this file a name of its own, such as test_totals.py."
         names.add(name)
+        return ""  # one file may be only a helper of the others, so they are judged together
     try:
-        checks_from(_as_json([typed]), naming=lambda at: _LABELS.get(at.removeprefix("rows[0]"), f"This {typed.kind}"))
+        checks_from(_as_json([typed]), naming=lambda at: _LABELS.get(at.removeprefix("rows[0]"), "This command"))
     except BadInput as error:
         return str(error)
     return ""

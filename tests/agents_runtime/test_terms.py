@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from agents_runtime import teams
 from agents_runtime.cli import main
 from agents_runtime.engine import changes
 from agents_runtime.engine.order import Order
@@ -58,6 +59,7 @@ def test_inputs_and_checks_are_kept_when_a_run_is_resumed(run, model):
         (["--input", "tone=warm", "--input", "tone=plain"], "", "two values"),
         (["--checks", "c"], "rows:\n  - run: a\n    expects: b\n", "c:3: rows[0].expects: is not a known key"),
         (["--checks", "c"], "commands:\n  - a\n  - ' '\n", "c:3: commands[1]:"),
+        (["--checks", "c"], "commands:\n  - echo 'a\xa0b'\n  - echo\xa0a\n", "c:3: commands[1]: holds a no-break"),
         (["--checks", "c"], "rows: []", "would pass anything"),
         (["--checks", "missing"], "", "cannot be read"),
         (["--from", "missing"], "", "neither a folder nor a zip"),
@@ -70,7 +72,7 @@ def test_inputs_and_checks_are_kept_when_a_run_is_resumed(run, model):
     ],
 )
 def test_bad_terms_are_refused_before_anything_happens(run, model, more, checks, said):
-    Path("c").write_text(checks)
+    Path("c").write_text(checks, encoding="utf-8")
     assert said in run(CHOOSY, *more)
     assert (model.requests, Path("out").exists()) == ([], False)
 
@@ -100,10 +102,11 @@ def test_a_change_inherits_goals_and_checks_unless_it_is_meant_to_alter_them(run
     Path("checks.yaml").write_text(SAYS_HELLO)
     model.replies(prints("hello"), prints("bye"), prints("bye"))
     run(CHANGER, "--checks", "checks.yaml")
+    Path("checks.yaml").rename("out/kept-here.yml")
     assert run(CHANGER, "--from", "out", goal="leave", out="second")["stop_reason"] == "acceptance_failed"
     assert run(CHANGER, "--from", "out", "--drop-old-checks", goal="leave", out="third")["status"] == "succeeded"
     assert all(word in model.requests[1].text for word in ("leave after", "greet", "print('hello')"))
-    assert not any("SECRET" in request.text for request in model.requests)
+    assert not any("SECRET" in request.text for request in model.requests[:2])
 
 
 def test_a_long_line_of_changes_keeps_the_first_goal_and_the_latest():
@@ -171,3 +174,13 @@ def test_a_fork_takes_away_the_files_that_it_no_longer_delivers(run, model):
     Path("out/b.txt").write_text("edited")
     run(naming, "--fork", "name", "--correction", "a third")
     assert sorted(path.name for path in Path("out").glob("*.txt")) == ["b.txt", "c.txt"]
+
+
+@pytest.mark.parametrize(
+    ("goal", "program"), [("Count a graph's nodes", "python main.py"), ("Add, in JavaScript", "node main.js")]
+)
+def test_checks_are_drafted_for_the_language_that_the_goal_names(run, model, goal, program):
+    model.replies(json.dumps({"cases": [{"arguments": "1 2", "prints": "3"}]}))
+    result = run(teams.built_in("check-drafter").text, goal=goal)
+    assert (result["status"], result["outputs"]["program"]) == ("succeeded", program)
+    assert f"`{program} ARGUMENTS`" in model.requests[0].text

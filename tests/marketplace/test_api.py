@@ -4,8 +4,9 @@ import pytest
 from django.db import IntegrityError
 from django.urls import get_resolver
 
-from agents_runtime.core.events import Notice
+from agents_runtime.core.events import Checked, Notice
 from agents_runtime.local_model.status import LocalStatus
+from agents_runtime.workspace.files import reference
 from marketplace.accounts.models import ApiToken
 from marketplace.catalog.models import Version
 from marketplace.ledger.models import Transfer
@@ -109,8 +110,10 @@ def run_routes(patterns, prefix=""):
 @pytest.mark.parametrize("route", list(run_routes(get_resolver().url_patterns)))
 def test_no_route_of_a_run_answers_anyone_but_its_owner(buyer, person, client, route):
     (lease, run), stranger = leases.claim(runs.launch(buyer).pk), person()
-    runs.write_file(lease, "main.py", b"pass")
-    url = route.replace("<uuid:run_id>", str(run.pk)).replace("<path:path>", "main.py")
+    runs.write_file(lease, "notes.md", b"text")
+    seen = Checked(step="s", title="", round=1, command="", passed=True, output="", screenshot=reference(b"text"))
+    runs.write(lease, seen)
+    url = route.replace("<uuid:run_id>", str(run.pk)).replace("<path:path>", "notes.md").replace("<int:seq>", "3")
     door = "api" if route.startswith("/api") else "browser"
     method = "post" if getattr(buyer, door).get(url).status_code == 405 else "get"
     assert getattr(getattr(stranger, door), method)(url).status_code == 404

@@ -7,7 +7,7 @@ import re
 import pytest
 from drf_spectacular.drainage import GENERATOR_STATS
 
-from agents_runtime.core.events import RunEnded
+from agents_runtime.core.events import CallReused, RunEnded, StepStarted
 from agents_runtime.core.outcome import StopReason
 from marketplace.catalog.services import save_private_team
 from marketplace.runs import drafts, leases, queries, recording, services, uploads
@@ -157,6 +157,16 @@ def test_a_fork_needs_an_ended_run_a_step_and_a_correction(launch, post):
     assert [post(**fork, correction=text).json()["error"]["field"] for text in ("", "x")] == ["correction", "step"]
 
 
+def test_a_link_to_one_round_of_a_step_chooses_that_step_and_shows_its_reply(buyer):
+    lease, run = leases.claim(runs.launch(buyer).pk)
+    runs.write(lease, StepStarted(step="code", id="code", title="Write"), key="code")
+    runs.write(lease, CallReused(step="code@2", title="Write", role="Engineer", text="<b>again</b>"))
+    recording.close_without_running(leases.locked(lease), StopReason.CHECK_FAILED, "")
+    page = buyer.browser.get(f"/runs/{run.pk}/fork", {"step": "code@2"}).text
+    assert ('value="code" selected' in page, "&lt;b&gt;again" in page) == (True, True)
+    assert buyer.api.get(f"/api/v1/runs/{run.pk}/steps").json()["results"] == [{"key": "code", "title": "Write"}]
+
+
 def test_the_form_sends_what_was_typed_and_only_approved_drafts(buyer, slug):
     for _ in ("a click", "and its double"):
         buyer.browser.post(f"/teams/{slug}/launch", FORM)
@@ -183,7 +193,7 @@ def holds_the_form(page):
 @pytest.mark.parametrize(
     ("change", "said"),
     [
-        ({"row-blank-run": "half a row"}, "“Expect that” must not be empty."),
+        ({"row-blank-run": "half a row"}, "“Expect that” is blank"),
         ({"test-a-name": " "}, "a name of its own"),
         ({"cap": "5"}, "your wallet has $1.00"),
         ({"upload": "junk"}, "Choose the zip again"),

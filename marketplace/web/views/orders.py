@@ -11,6 +11,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path, reverse
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
+from agents_runtime.core.keys import is_within
 from agents_runtime.core.text import clip, printable
 from agents_runtime.engine import checks, forks
 from agents_runtime.engine.order import Order
@@ -74,7 +75,10 @@ def fork(request: HttpRequest, run_id: UUID) -> HttpResponse:
             form.show(refusal)
     entries = queries.entries(run)
     steps = forks.forkable_steps(entries)
-    chosen = next((each for each in steps if each.step == form["step"].value()), None)
+    wanted = form["step"].value() or ""  # a link may name one round of a step
+    chosen = max(
+        (each for each in steps if is_within(wanted, each.step)), key=lambda each: len(each.step), default=None
+    )
     replies = forks.replies_of(entries, chosen.step) if chosen else []
     context = {
         "run": run,
