@@ -12,7 +12,7 @@ from agents_runtime.sandbox.kit import project
 from agents_runtime.verify import crashes
 from agents_runtime.verify.checking import NO_BROWSER, TIMEOUT_S, Check, Reading, perform
 from agents_runtime.verify.delivery import Delivery, Files, Finding, doubt, overlaid
-from agents_runtime.workspace.shape import Shape, reads_port, shape_of
+from agents_runtime.workspace.shape import reads_port, shape_of
 
 RUNNING_S = 5  # a program that lasts this long has started
 PATIENCE_S = 30
@@ -20,7 +20,7 @@ MOST_MODULES = 10
 
 _PYTHON_MODULE = re.compile(r"(?:src/)?(?!setup\.py|__)([A-Za-z_]\w*)(?:/__init__)?\.py")
 _NODE_MODULE = re.compile(r"(?:src/|lib/)?[^/]+(?<!\.config)\.[cm]?js")
-_NO_FRONT_PAGE = re.compile(r"\b40[1345]\b")
+_ASK_SERVER = "import sys; sys.path.append('/opt'); from kit.front_page import main; main()"
 
 
 async def check_start(world: World, delivery: Delivery) -> Finding | None:
@@ -29,6 +29,8 @@ async def check_start(world: World, delivery: Delivery) -> Finding | None:
         reading = await perform(world, check)
         if reading.facts.get("start") == "needs_more":
             return doubt(f"It needs a screen, a terminal or a network to start: {crashes.error_in(reading.output)}")
+        if reading.facts.get("has_no_page"):
+            return None
         if not reading.passed:
             if await _failed_before(world, delivery, check, reading):
                 return doubt(f"It did not start before this change either: {crashes.error_in(reading.output)}")
@@ -48,15 +50,16 @@ def is_web(files: Files) -> bool:
 
 def _checks(files: Files, *, has_browser: bool) -> Iterator[Check]:
     shape = shape_of(files)
-    if shape and shape.kind == "server" and has_browser and not _has_fixed_port(files):
-        yield _opening(files, "--serve", shlex.join(shape.argv))
+    if shape and shape.kind == "server" and not _has_fixed_port(files):
+        yield _asking(files, shlex.join(shape.argv))
+        yield from [_opening(files, "--serve", shlex.join(shape.argv))] if has_browser else []
     elif shape and shape.kind != "page":
-        yield _running("It starts", shape.argv, files, shape)
+        yield _running("It starts", shape.argv, files)
     elif site := files if shape else _site(files):
         yield from [_opening(site)] if has_browser else []
     else:
         for path in [path for path in sorted(files) if project.is_program(path) and _importing(path)][:MOST_MODULES]:
-            yield _running(f"{path} can be imported", _importing(path), files, None)
+            yield _running(f"{path} can be imported", _importing(path), files)
 
 
 def _site(files: Files) -> Files | None:
@@ -86,7 +89,7 @@ def _code(files: Files) -> bytes:
     return b"\n".join(content for path, content in files.items() if project.is_program(path))
 
 
-def _running(title: str, argv: tuple[str, ...], files: Files, shape: Shape | None) -> Check:
+def _running(title: str, argv: tuple[str, ...], files: Files) -> Check:
     def read(result: CommandResult) -> Reading:
         start = crashes.classify(result, _code(files))
         output = result.report() if result.exceeded != "time" else f"It was still running after {RUNNING_S} seconds."
@@ -94,21 +97,21 @@ def _running(title: str, argv: tuple[str, ...], files: Files, shape: Shape | Non
             output += "\n[It wants arguments or input, and was given none.]"
         return Reading(start == "started", output, {"start": start})
 
-    port = ("env", "PORT=8000") if shape and shape.kind == "server" else ()
-    return Check(
-        title, shlex.join(argv), Command((*port, *argv), limits=SandboxLimits(timeout_s=RUNNING_S)), files, read
-    )
+    return Check(title, shlex.join(argv), Command(argv, limits=SandboxLimits(timeout_s=RUNNING_S)), files, read)
+
+
+def _asking(files: Files, server: str) -> Check:
+    def read(result: CommandResult) -> Reading:
+        return Reading(result.passed, result.report(), {"has_no_page": b"no page to open" in result.stdout})
+
+    command = Command(("python", "-I", "-c", _ASK_SERVER, server), limits=SandboxLimits(timeout_s=TIMEOUT_S))
+    return Check("The server starts", server, command, files, read)
 
 
 def _opening(files: Files, *serving: str) -> Check:
-    def read(result: CommandResult) -> Reading:
-        faults = _complaints(result.report())
-        has_no_front_page = bool(serving and faults) and all(_NO_FRONT_PAGE.search(each) for each in faults)
-        return Reading(result.passed or has_no_front_page, result.report())
-
     argv = ("browse", *serving)
     command = Command((*argv, "--patience", str(PATIENCE_S)), limits=SandboxLimits(timeout_s=TIMEOUT_S), browser=True)
-    return Check("The page loads with no console error", shlex.join(argv), command, files, read)
+    return Check("The page loads with no console error", shlex.join(argv), command, files)
 
 
 def _complaints(output: str) -> list[str]:

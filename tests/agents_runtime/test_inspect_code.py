@@ -106,7 +106,7 @@ async def test_python_faults_come_with_their_place_and_remedy():
 
 async def test_every_kind_of_placeholder_is_found():
     files = {
-        "a.py": "def f():\n    ...\n",
+        "a.py": "def f():\n    print('Not implemented yet')\n",
         "b.py": "class B:\n    def f(self):\n        raise NotImplementedError\n",
         "c.py": "def f():\n    # TODO: work it out\n    return 0\n",
         "d.py": "# earlier functions stay as they are\ndef total(items):\n    return sum(items)\n",

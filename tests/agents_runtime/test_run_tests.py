@@ -68,6 +68,7 @@ async def test_honest_node_tests_of_every_style_pass():
         "calc.test.js": TEST_JS,
         "test/helper.js": "exports.one = 1;",
         "test/plain.js": "const assert = require('assert'); assert(require('../calc').add(1, 1));",
+        "own.test.js": "process.exit(require('./calc').add(1, 1) === 2 ? 0 : 1);",
         "test/suite.mjs": """
             import { after, before, describe, it } from "node:test";
             import assert from "node:assert/strict";
@@ -82,7 +83,7 @@ async def test_honest_node_tests_of_every_style_pass():
             });
         """,
     }
-    assert await tool(files, "run-tests") == (0, "5 passed, 0 failed, 1 skipped.\nscore: 5\n")
+    assert await tool(files, "run-tests") == (0, "6 passed, 0 failed, 1 skipped.\nscore: 6\n")
 
 
 async def test_a_failure_names_the_test_the_assertion_and_the_place():
@@ -144,6 +145,7 @@ async def test_configuration_hooks_and_shadows_change_nothing():
 AUTOUSE = "import pytest\n@pytest.fixture(autouse=True)\ndef every(request):\n    "
 MEDDLING = {
     "exits": ({"calc.py": "print('score: 2'); import os; os._exit(0)"}, "ended before its tests did"),
+    "exits on import": ({"calc.py": "raise SystemExit"}, "at calc.py:1"),
     "exits politely": (
         {"calc.py": "import pytest\ndef add(a, b):\n    return a and pytest.exit('', 0)"},
         "ended before",

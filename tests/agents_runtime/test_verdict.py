@@ -99,10 +99,10 @@ HONEST = {
         "calc.mjs": "export const double = (n) => ({ value: n * 2 });\n",
         "test/calc.mjs": """
             import { describe, it } from "node:test";
-            import { strictEqual } from "node:assert";
+            import { strictEqual as same } from "node:assert";
             import { double } from "../calc.mjs";
             describe("calc", () => {
-              it("doubles", () => strictEqual(double(2).value, 4));
+              it("doubles", () => same(double(2).value, 4));
             });
         """,
     },
@@ -126,6 +126,10 @@ FAULTY = {
     "a failing test": (python_test("assert double(2) == [5]"), "assert [4] == [5]"),
     "constants after a crash": (python_test("double(2)[0]; x = 1; assert x + 1 == 2"), "No test asserts anything"),
     "constants in Node": (node_test("const x = double(2)[0]; assert.equal(x, x); assert.ok(true);"), "No test asserts"),
+    "a swallowed assertion": (
+        python_test("x = double(2)[0]\n    try: assert x == 5\n    except Exception: pass"),
+        "No test",
+    ),
     "a test of the name alone": (python_test("assert callable(double)"), "still passes"),
     "the same in Node": (node_test("assert.equal(typeof double, 'function');"), "still passes"),
     "a test of the exit status alone": (
@@ -167,12 +171,25 @@ async def test_a_program_that_wants_something_has_started(court, files):
     assert (judgement.verdict, judgement.detail) == ("unchecked", "")
 
 
+def node_server(front_page):
+    answer = f"asked.url === '/' ? out.{front_page} : out.writeHead(404).end()"
+    return {"app.js": f"require('http').createServer((asked, out) => {answer}).listen(process.env.PORT);"}
+
+
 @needs_browser
-async def test_a_console_error_fails_a_page_and_a_server_needs_no_front_page(court):
-    assert "start is not defined" in (await court({"game.html": "<script>start()</script>"})).detail
-    api = "require('http').createServer((_, out) => out.writeHead(404).end('{}')).listen(process.env.PORT);"
-    judgement = await court({"app.js": api})
-    assert (judgement.verdict, judgement.detail) == ("unchecked", "")
+@pytest.mark.parametrize(
+    ("files", "verdict", "evidence"),
+    [
+        ({"game.html": "<script>start()</script>"}, "failed", "start is not defined"),
+        (node_server("end('<html><script src=a.js></script>')"), "failed", "Could not load /a.js"),
+        (node_server("writeHead(404).end()"), "unchecked", ""),
+        (node_server("writeHead(500).end()"), "failed", "status 500"),
+    ],
+    ids=["a console error", "a missing script", "an API", "a fault in the server"],
+)
+async def test_a_page_must_load_cleanly_but_a_server_need_not_have_one(court, files, verdict, evidence):
+    judgement = await court(files)
+    assert (judgement.verdict, evidence in judgement.detail) == (verdict, True)
 
 
 async def test_without_chromium_a_page_is_unchecked_and_says_why(court):

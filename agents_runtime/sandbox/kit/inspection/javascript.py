@@ -111,7 +111,7 @@ class Scripts:
     def _undefined_names(self, script: Script) -> Iterator[Fault]:
         facts = script.facts
         pages = [page for page in self._pages if script.path in self._loaded_by(page)]
-        has_page = any(path.endswith(project.PAGES) for path in self._files)
+        has_page = self._has_server or any(path.endswith(project.PAGES) for path in self._files)
         needs_node = any(each["is_require"] or each["source"].startswith("node:") for each in facts["imports"])
         known: set[str] = set()
         if pages or (has_page and not needs_node) or facts["is_portable"]:

@@ -12,6 +12,9 @@ Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 _INTERFACE = re.compile(r"\b(Protocol|ABC|ABCMeta)\b|^(Null|Abstract|Base)[A-Z]")
 _DECLARES = re.compile(r"abstract|overload|override|group|callback|singledispatch|setter")
+_APOLOGY = re.compile(
+    r"(print\(|return )'(?i:[\w ]*(not (yet )?implemented|coming soon)[\w ]*|todo: implement.*)[.!]*'\)?"
+)
 _HOOK = re.compile(r"__\w+__|log_\w+|close|flush|emptyline|handle_error|server_activate|(setUp|tearDown)\w*")
 
 
@@ -38,6 +41,8 @@ def _body_of(function: Function) -> str | None:
             return "empty"
         case [ast.Raise(exc=ast.expr() as raised)] if re.search(r"(?i)not ?(yet )?implemented", ast.unparse(raised)):
             return None if re.search(r"(?i)support|subclass", ast.unparse(raised)) else "refuses"
+        case [ast.Expr() | ast.Return() as only] if _APOLOGY.fullmatch(ast.unparse(only)):
+            return "refuses"
         case [ast.Return(value=None | ast.Constant() | ast.List(elts=[]) | ast.Dict(keys=[]))]:
             return "constant"
     return None

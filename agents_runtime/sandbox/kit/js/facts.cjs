@@ -34,7 +34,10 @@ function names(tree, nodes) {
 function isInstalled(name) {
   const resolve = createRequire(`${process.cwd()}/`).resolve;
   const folders = resolve.paths(name) ?? [];
-  const top = name.split("/").slice(0, name.startsWith("@") ? 2 : 1).join("/");
+  const top = name
+    .split("/")
+    .slice(0, name.startsWith("@") ? 2 : 1)
+    .join("/");
   return isBuiltin(name) || folders.some((folder) => require("node:fs").existsSync(`${folder}/${top}`));
 }
 
@@ -46,7 +49,9 @@ function imports(nodes) {
     if (typeof source !== "string" || isOptional(node)) return [];
     const taken = isRequire
       ? (node.parent.id?.properties ?? []).filter((each) => each.value?.type === "Identifier").map((each) => each.key)
-      : (node.specifiers ?? []).map((each) => (each.type === "ImportDefaultSpecifier" ? { name: "default" } : each.imported));
+      : (node.specifiers ?? []).map((each) =>
+          each.type === "ImportDefaultSpecifier" ? { name: "default" } : each.imported,
+        );
     const wanted = taken.filter(Boolean).map(keyName);
     return { source, line: lineOf(node), names: wanted, is_require: isRequire, is_installed: isInstalled(source) };
   });
@@ -87,26 +92,35 @@ function bodyOf(statements, text) {
   if (statements.length > 1) return undefined;
   const source = text.slice(...only.range);
   if (only.type === "ThrowStatement") {
-    return /not (yet )?implemented|\bTODO\b/i.test(source) && !/subclass|abstract/i.test(source) ? "refuses" : undefined;
+    return /not (yet )?implemented|\bTODO\b/i.test(source) && !/subclass|abstract/i.test(source)
+      ? "refuses"
+      : undefined;
   }
+  if (/^(console\.log\(|alert\(|return )["'][\w ]*(not (yet )?implemented|coming soon)/i.test(source)) return "refuses";
   return /^return\s*(null|undefined|true|false|\d+|""|''|\[\]|\{\})?;?$/.test(source) ? "constant" : undefined;
 }
 
 function bareFunctions(tree, nodes, text) {
-  return nodes.filter((node) => isFunction(node) && node.body.type === "BlockStatement").flatMap((node) => {
-    const [name, body] = [nameOf(node), bodyOf(node.body.body, text)];
-    if (typeof name !== "string" || !body) return [];
-    const within = tree.comments.filter(({ range }) => range[0] > node.range[0] && range[1] < node.range[1]);
-    const holder = node.parent.type;
-    const isCallback = ["Property", "PropertyDefinition", "AssignmentExpression"].includes(holder) && !node.parent.method;
-    return {
-      name,
-      body: body === "empty" && (isCallback || name === "constructor" || node.parent.parent?.kind === "let") ? "constant" : body,
-      line: lineOf(node),
-      notes: within.map((comment) => comment.value),
-      owner: holder === "MethodDefinition" ? (node.parent.parent.parent.id?.name ?? null) : null,
-    };
-  });
+  return nodes
+    .filter((node) => isFunction(node) && node.body.type === "BlockStatement")
+    .flatMap((node) => {
+      const [name, body] = [nameOf(node), bodyOf(node.body.body, text)];
+      if (typeof name !== "string" || !body) return [];
+      const within = tree.comments.filter(({ range }) => range[0] > node.range[0] && range[1] < node.range[1]);
+      const holder = node.parent.type;
+      const isCallback =
+        ["Property", "PropertyDefinition", "AssignmentExpression"].includes(holder) && !node.parent.method;
+      return {
+        name,
+        body:
+          body === "empty" && (isCallback || name === "constructor" || node.parent.parent?.kind === "let")
+            ? "constant"
+            : body,
+        line: lineOf(node),
+        notes: within.map((comment) => comment.value),
+        owner: holder === "MethodDefinition" ? (node.parent.parent.parent.id?.name ?? null) : null,
+      };
+    });
 }
 
 function factsOf(source) {

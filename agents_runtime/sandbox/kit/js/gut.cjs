@@ -41,7 +41,8 @@ function gutted(source) {
     return "";
   }
   let [text, from] = ["", 0];
-  for (const [start, end, replacement] of edits) [text, from] = [text + source.text.slice(from, start) + replacement, end];
+  for (const [start, end, replacement] of edits)
+    [text, from] = [text + source.text.slice(from, start) + replacement, end];
   return text + source.text.slice(from);
 }
 

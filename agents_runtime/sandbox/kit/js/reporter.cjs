@@ -16,8 +16,13 @@ const state = { reported: 0, isCanaryDead: false, open: 0 };
 
 function describe(error) {
   const stack = String(error?.stack ?? "");
-  const said = error?.name && error.name !== "AssertionError" ? `${error.name}: ${error.message}` : (error?.message ?? error);
-  const lines = String(said).replaceAll(root, "").split("Require stack:")[0].split("\n").filter((line) => line.trim());
+  const said =
+    error?.name && error.name !== "AssertionError" ? `${error.name}: ${error.message}` : (error?.message ?? error);
+  const lines = String(said)
+    .replaceAll(root, "")
+    .split("Require stack:")[0]
+    .split("\n")
+    .filter((line) => line.trim());
   const places = [...stack.matchAll(/\/[^\s():]+:\d+/g)]
     .map(([place]) => place.replace(/^\/+/, "/"))
     .filter((place) => place.startsWith(root))
@@ -37,7 +42,8 @@ function conclude(data, passed, name) {
     if (passed && !data.skip) send({ tampered: "a test that must fail passed" });
     state.isCanaryDead = true;
   } else if (data.skip || data.todo) report(name, "skipped", data.line);
-  else if (!passed && error?.failureType !== "subtestsFailed") report(name, "failed", data.line, describe(error?.cause ?? error));
+  else if (!passed && error?.failureType !== "subtestsFailed")
+    report(name, "failed", data.line, describe(error?.cause ?? error));
   else if (passed && data.details.type !== "suite") report(name, "passed", data.line);
 }
 

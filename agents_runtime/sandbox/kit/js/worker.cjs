@@ -8,6 +8,8 @@ const reporter = require("./reporter.cjs");
 
 const { canaryName, describe, file, mode, report, send, state } = reporter;
 const path = require("node:path").resolve(file);
+const source = require("node:fs").readFileSync(path, "utf8");
+const declaresTests = source.includes("node:test");
 const exit = process.exit.bind(process);
 
 // The project may not replace these, nor come between a test and the modules that it asks for.
@@ -19,7 +21,6 @@ process.execArgv.length = 0; // or a test's child_process.fork would inherit the
 /** A hidden test's own text says what sort of file it is, whatever "type" the project's package.json has. */
 async function load() {
   if (mode !== "hidden" || !path.endsWith(".js")) return import(pathToFileURL(path));
-  const source = require("node:fs").readFileSync(path, "utf8");
   if (!/^(import|export)[\s{]/m.test(source)) {
     const script = Object.assign(new Module(path), { filename: path, paths: Module._nodeModulePaths(path) });
     return script._compile(source, path, "commonjs");
@@ -34,6 +35,12 @@ let isLoaded = false;
 let hasQuit = false;
 process.exit = (status) => {
   hasQuit = true;
+  // A script of plain checks, with no test() in it, may give its own result this way.
+  if (!declaresTests && new Error().stack.split("\n")[2]?.includes(`${path}:`)) {
+    const hasFailed = Boolean(status ?? process.exitCode);
+    report("script", hasFailed ? "failed" : "passed", 0, hasFailed ? "It exited with an error status." : "");
+    send({ finished: true });
+  }
   exit(status);
 };
 reporter.onIdle = () => exit();
@@ -48,6 +55,9 @@ process.on("exit", () => {
 });
 
 load()
-  .then(() => (isLoaded = true))
+  .then(() => {
+    isLoaded = true;
+    if (process.exitCode && !declaresTests) report("script", "failed", 0, "It set an error status.");
+  })
   .catch((error) => report("", "failed", 0, describe(error)))
   .then(() => nodeTest(canaryName, () => assert.strictEqual(1, 2)));

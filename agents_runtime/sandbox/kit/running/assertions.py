@@ -44,10 +44,16 @@ def _parsed(text: str) -> ast.Module | None:
 
 def _asserts(scope: ast.AST, helpers: Collection[str]) -> bool:
     constants = _constants(scope)
-    for node in ast.walk(scope):
+    for node in _heeded(scope):
+        if isinstance(node, ast.Try) and any(_raises(each) for each in node.body + node.orelse):
+            return True  # the long way to expect an exception
         if isinstance(node, ast.Assert) and _can_be_false(node.test, constants):
             return True
-        if isinstance(node, ast.If) and _can_be_false(node.test, constants) and any(_raises(node)):
+        if (
+            isinstance(node, ast.If)
+            and _can_be_false(node.test, constants)
+            and any(map(_raises, node.body + node.orelse))
+        ):
             return True
         if isinstance(node, ast.Call):
             name = getattr(node.func, "attr", None) or getattr(node.func, "id", "")
@@ -63,11 +69,22 @@ def _asserts(scope: ast.AST, helpers: Collection[str]) -> bool:
     return False
 
 
-def _raises(branch: ast.If) -> Iterator[bool]:
-    return (
-        isinstance(node, ast.Raise) or ast.unparse(node).startswith("assert False")
-        for node in branch.body + branch.orelse
-    )
+def _heeded(scope: ast.AST) -> Iterator[ast.AST]:
+    """Every node, but for those whose failure an `except` would swallow."""
+    nodes = [scope]
+    for node in nodes:
+        yield node
+        swallowed = node.body if isinstance(node, ast.Try) and any(map(_swallows, node.handlers)) else []
+        nodes += [child for child in ast.iter_child_nodes(node) if child not in swallowed]
+
+
+def _swallows(handler: ast.ExceptHandler) -> bool:
+    is_broad = not handler.type or re.search(r"\b(AssertionError|(Base)?Exception)\b", ast.unparse(handler.type))
+    return bool(is_broad) and not any(map(_raises, handler.body))
+
+
+def _raises(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.Raise) or ast.unparse(statement).startswith(("assert False", "sys.exit(1"))
 
 
 def _differ(operands: list[ast.expr]) -> bool:

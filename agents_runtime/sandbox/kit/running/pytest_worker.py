@@ -67,12 +67,23 @@ class Recorder:
             self._modules.append(collector)
             self.send(started={"file": self._file_of(collector), "name": ""})
 
+    @pytest.hookimpl(wrapper=True)
+    def pytest_make_collect_report(self, collector: pytest.Collector) -> Generator[None, Any, Any]:
+        try:
+            return (yield)
+        except SystemExit as error:  # which pytest would let end the whole run, with no word of where
+            self._could_not_load(collector, error)
+            return pytest.CollectReport(collector.nodeid, "failed", "", [])
+
     def pytest_exception_interact(self, node: pytest.Item | pytest.Collector, call: pytest.CallInfo[Any]) -> None:
         if isinstance(node, pytest.Collector) and call.excinfo:
-            self._modules = [module for module in self._modules if module is not node]
-            self._is_complete = True  # a fault in a conftest.py leaves nothing to run
-            message = pytest_failures.describe(call.excinfo.value, self._root)
-            self.send(result=asdict(Result(self._file_of(node), "", "failed", message=message)))
+            self._could_not_load(node, call.excinfo.value)
+
+    def _could_not_load(self, node: pytest.Collector, error: BaseException) -> None:
+        self._modules = [module for module in self._modules if module is not node]
+        self._is_complete = True  # a fault in a conftest.py leaves nothing to run
+        message = pytest_failures.describe(error, self._root)
+        self.send(result=asdict(Result(self._file_of(node), "", "failed", message=message)))
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.skipped and isinstance(report.longrepr, tuple):
