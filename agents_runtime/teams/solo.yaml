@@ -12,8 +12,22 @@ steps:
   - id: code
     title: Write the program
     role: engineer
+    edits: main.py
     ask: |
+      {% if "main.py" in files %}
+      main.py:
+      ```python
+      {{ files["main.py"] }}```
+
+      Change it, and keep what works: {{ goal }}
+      {% else %}
       {{ goal }}
 
+      {% if "main.py" not in goal %}
       Write it as one complete Python program. Take its inputs as command-line arguments, with argparse.
-    writes: main.py
+      {% elif " --" in goal %}
+      Write it as one short Python program. Read the options with argparse, and print only the result.
+      {% else %}
+      Write it as one short Python program. Read the arguments from sys.argv, and print only the result.
+      {% endif %}
+      {% endif %}
