@@ -11,9 +11,14 @@ from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from marketplace.web.highlighting import MAX_COLOURED_CHARS, highlighted
+from marketplace.web.highlighting import highlighted
 
 SUFFIXES = (".md", ".markdown")
+MAX_CHARS = 50_000
+# Short rows are padded and a link can be used again by name, so a small document could become a huge page.
+MAX_TABLE_CELLS = 10_000
+MAX_LINKS = 500
+MAX_ADDRESS_CHARS = 2_000
 
 _TAGS = {
     *("h2", "h3", "h4", "h5", "h6", "p", "br", "hr", "blockquote", "ul", "ol", "li", "a", "em", "strong", "s"),
@@ -37,20 +42,25 @@ def is_document(path: str) -> bool:
 
 def rendered(text: str, *, path: str, addresses: Mapping[str, str]) -> SafeString:
     """`addresses` has the page of each file that the document may link to, by its path."""
-    markdown = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+    markdown = MarkdownIt("commonmark", {"html": False}).enable("strikethrough")
+    text = text[:MAX_CHARS]
+    if _most_cells(text) <= MAX_TABLE_CELLS:
+        markdown.enable("table")
     tokens = markdown.parse(text)
+    links = 0
     for token in tokens:
         if token.type in ("heading_open", "heading_close"):
             token.tag = f"h{min(int(token.tag[1]) + 1, 6)}"  # the page has its own h1
         elif token.type == "table_open":
             token.attrSet("tabindex", "0")  # it may scroll
         elif token.type == "fence":
-            token.type, token.content = "html_block", _fenced(token, is_coloured=len(text) <= MAX_COLOURED_CHARS)
+            token.type, token.content = "html_block", _fenced(token)
         for inline in token.children or ():
             if inline.type == "image":
                 inline.type, inline.content = "text", f"[Image: {inline.content}]" if inline.content else "[Image]"
             elif inline.type == "link_open":
-                target = _target(str(inline.attrs["href"]), path, addresses)
+                links += 1
+                target = _target(str(inline.attrs["href"]), path, addresses) if links <= MAX_LINKS else None
                 inline.attrs = {"href": target} if target else {}
     html = nh3.clean(
         markdown.renderer.render(tokens, markdown.options, {}),
@@ -63,15 +73,22 @@ def rendered(text: str, *, path: str, addresses: Mapping[str, str]) -> SafeStrin
     return mark_safe(html)
 
 
-def _fenced(token: Token, *, is_coloured: bool) -> str:
+def _most_cells(text: str) -> int:
+    blocks = (block.split("\n") for block in text.split("\n\n"))
+    return sum(len(lines) * max(line.count("|") for line in lines) for lines in blocks)
+
+
+def _fenced(token: Token) -> str:
     language = next(iter(token.info.split()), "")
     if language.lower() == "mermaid":
         return format_html('<pre class="diagram-source"><code>{}</code></pre>', token.content)
-    code = highlighted(token.content, language if is_coloured else "")
+    code = highlighted(token.content, language)
     return format_html('<pre class="code"><code>{}</code></pre>', code)
 
 
 def _target(href: str, path: str, addresses: Mapping[str, str]) -> str | None:
+    if len(href) > MAX_ADDRESS_CHARS:
+        return None
     if _TO_THE_WEB.match(href):
         return href
     relative = unquote(href.partition("#")[0])

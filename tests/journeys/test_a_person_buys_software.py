@@ -100,7 +100,8 @@ def test_from_signing_up_to_running_the_software(page, model, tmp_path):
     expect(page.locator("#outcome")).to_contain_text("Succeeded")
     expect(page.locator(".review .badge")).to_have_text(["Returned", "Approved"])
     expect(page.locator(".review").first).to_contain_text("<b>Say please.</b>")
-    expect(page.locator(".check").last).to_contain_text("Passed")
+    expect(page.locator("#verdict .badge").first).to_have_text("Self-tested")
+    expect(page.locator("#verdict .evidence")).to_contain_text("1 passed")
     expect(page.locator("#files a")).to_have_text(["README.md", "examples.json", "main.py", "test_main.py"])
     paid = 200 * len(model.requests)
     expect(page.locator("#balance")).to_have_text(f"{format_usd(10_000_000 - paid)} demo")
@@ -123,7 +124,7 @@ def test_from_signing_up_to_running_the_software(page, model, tmp_path):
     expect(page.locator("#available")).to_have_text(format_usd(10_000_000 - paid))
     assert is_accessible(page)
     page.get_by_role("link", name="My runs").click()
-    expect(page.get_by_role("row", name=GOAL)).to_contain_text("Succeeded")
+    expect(page.get_by_role("row", name=GOAL)).to_contain_text("Succeeded Self-tested")
     assert is_accessible(page)
 
 

@@ -102,6 +102,23 @@ def test_from_the_live_diagram_to_a_shared_replay(page, model, store):
     assert stranger.reload().status == 404
 
 
+def test_the_feed_shows_what_a_check_saw_and_where_the_run_failed(page, store):
+    steps = """
+        - id: build
+          title: "{{ goal }}"
+          text: <h1>Scripted</h1>
+          writes: index.html
+          check: {run: "browse && false", browser: true, rounds: 0}
+    """
+    with sign_in(page, store, "looker@example.com") as customer:
+        page.goto(f"/runs/{customer.launch(customer.save(team(steps)), '<img src=x>')}")
+    expect(stage(page, "build")).to_have_attribute("data-state", "failed")
+    expect(stage(page, "build").get_by_role("button")).to_have_text("<img src=x>")
+    picture = page.locator("main img")
+    picture.scroll_into_view_if_needed()
+    assert picture.evaluate("image => image.decode().then(() => image.naturalWidth)") > 0
+
+
 def test_diagrams_are_drawn_whatever_their_labels_and_can_fetch_nothing(page, model, store):
     pairs = list(pairwise([*AWKWARD, AWKWARD[0]]))
     made = [

@@ -48,6 +48,20 @@ def test_hostile_markdown_is_only_text():
             assert (tag in ("p", "a", "pre", "code"), attributes.keys() <= {"class", "rel"}) == (True, True), text
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        ("|a" * 250 + "|\n" + "|-" * 250 + "|\n" + "x\n" * 250 + "\n") * 19,
+        f"[a]: https://example.com/{'x' * 20_000}\n\n" + "[a] " * 500,
+        f"[a]: https://example.com/{'x' * 1_000}\n\n" + "[a] " * 2_000,
+        "<" * 300_000,
+    ],
+    ids=["padded rows", "a long address", "many links", "long"],
+)
+def test_a_document_cannot_become_a_huge_page(text):
+    assert len(rendered(text)) < 1_000_000
+
+
 def test_links_lead_to_the_web_or_to_the_runs_files():
     html = rendered("[a](https://example.com/?a=1&b) [b](../main.py#top) [c](<记 录.md>) [d](missing.py)")
     links = [attributes for tag, attributes in elements(html) if tag == "a"]

@@ -54,7 +54,8 @@ def read(request: HttpRequest, viewing: Viewing, path: str = "") -> HttpResponse
         version = histories[path][-1]
         source = sources.text_of(version.file)
         pages = {each: viewing.url("document" if documents.is_document(each) else "file", each) for each in present}
-        context |= {"source": source, "html": documents.rendered(source.text, path=path, addresses=pages)}
+        context |= {"is_binary": source.is_binary, "is_cut": source.is_cut or len(source.text) > documents.MAX_CHARS}
+        context |= {"html": documents.rendered(source.text, path=path, addresses=pages)}
         context |= _history(histories[path], version)
     response = render(request, "documents.html", context)
     response["Content-Security-Policy"] = DOCUMENT_POLICY
