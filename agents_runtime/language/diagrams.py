@@ -67,9 +67,10 @@ def _label(text: Any) -> str:
 def _member(text: Any, *, is_method: bool) -> str:
     """Mermaid tells a method from a field by its brackets."""
     name, _, rest = _label(text).partition("(")
-    rest = re.sub(r"\).*|\(", "", rest) if is_method else re.sub(r"[()]", "", rest)
-    name = name.replace(")", "").strip() or "?"
-    return f"{name}({rest})" if is_method else f"{name} {rest}".strip()
+    parameters, _, result = rest.rpartition(")") if ")" in rest else (rest, "", "")
+    name, parameters, result = (re.sub(r"[()]", "", part).strip() for part in (name, parameters, result))
+    result = result.lstrip("- " + ">:".translate(_TWINS))
+    return (f"{name or '?'}({parameters}) {result}" if is_method else f"{name or '?'} {parameters}").strip()
 
 
 def _share(value: float) -> str:

@@ -672,10 +672,10 @@ steps:
           - id: is_long
             value: outline and outline.functions | length > 8
           - id: file
-            title: "{{ 'Change' if task.file in files else 'Write' }} {{ task.file }}"
+            title: Make {{ task.file }}
             steps:
               - id: code
-                title: "{{ 'Change' if task.file in files else 'Outline' if is_long else 'Write' }} {{ task.file }}"
+                title: Write the code of {{ task.file }}
                 role: engineer
                 edits: "{{ task.file }}"
                 if_unusable: skip

@@ -1,12 +1,18 @@
 """One real stack for all the journeys: PostgreSQL, Valkey, Celery, the web server and bubblewrap."""
 
+import os
 import uuid
 
 import pytest
+from playwright.sync_api import expect, sync_playwright
 
 from agents_runtime.testing.model_server import ModelServer
+from marketplace.stack.doctor import find_chromium
 from tests.support.commands import model_settings
 from tests.support.store import Store
+from tests.support.waiting import PATIENCE_S
+
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 
 
 @pytest.fixture(scope="session")
@@ -36,3 +42,18 @@ def store(shared_model, tmp_path_factory):
 def customer(store):
     with store.customer(f"{uuid.uuid4().hex}@example.com") as client:
         yield client
+
+
+@pytest.fixture
+def page(store):
+    if not (chromium := find_chromium()):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("No Chromium. Run `./dev doctor` for the remedy.")
+    expect.set_options(timeout=PATIENCE_S * 1000)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=QUIET)
+        page = browser.new_page(base_url=store.url)
+        errors = []
+        page.on("pageerror", lambda error: errors.append(error))
+        yield page
+        browser.close()
+    assert errors == []

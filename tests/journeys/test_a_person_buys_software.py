@@ -1,71 +1,25 @@
 """The journey in a real browser, on the real stack. Only the model's replies are scripted."""
 
-import os
 import subprocess
 import sys
 import threading
-import uuid
 import zipfile
-from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from websockets.exceptions import InvalidStatus
 
 from agents_runtime.core.money import format_usd, parse_usd
 from agents_runtime.testing.model_server import Answer
-from marketplace.stack.doctor import find_chromium
+from tests.support.pages import is_accessible, launch, sign_up
 from tests.support.teams import GOAL, TIP_PROGRAM, company_reply, verdict
 from tests.support.waiting import PATIENCE_S
-
-AXE = Path(__file__).parents[2] / "frontend/node_modules/axe-core/axe.min.js"
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-
-
-@pytest.fixture
-def page(store):
-    if not (chromium := find_chromium()):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("No Chromium. Run `./dev doctor` for the remedy.")
-    expect.set_options(timeout=PATIENCE_S * 1000)
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=QUIET)
-        page = browser.new_page(base_url=store.url)
-        errors = []
-        page.on("pageerror", lambda error: errors.append(error))
-        yield page
-        browser.close()
-    assert errors == []
-
-
-def sign_up(page):
-    page.get_by_label("Email").fill(f"{uuid.uuid4().hex}@example.com")
-    page.get_by_label("Password").fill("a long passphrase")
-    page.get_by_role("button", name="Create account").click()
-    expect(page.locator("#balance")).to_have_text("$10.00 demo")
-
-
-def launch(page, cap="0.50"):
-    page.get_by_label("Cap").fill(cap)
-    page.get_by_role("button", name="Launch").click()
 
 
 def engineer_pauses(pause, others=company_reply):
     return lambda request: (
         others(request) if "response_format" in request.body else Answer(company_reply(request), pause=pause)
     )
-
-
-def is_accessible(page):
-    page.evaluate(AXE.read_text(encoding="utf-8"))
-    for scheme, width in [("dark", 375), ("light", 1280)]:
-        page.emulate_media(color_scheme=scheme)
-        page.set_viewport_size({"width": width, "height": 800})
-        found = page.evaluate("axe.run()")["violations"]
-        assert [
-            (each["id"], each["nodes"][0]["html"]) for each in found if each["impact"] in ("serious", "critical")
-        ] == []
-        assert page.evaluate("document.documentElement.scrollWidth") <= width
-    return True
 
 
 def test_from_signing_up_to_running_the_software(page, model, tmp_path):

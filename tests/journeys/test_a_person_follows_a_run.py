@@ -10,11 +10,8 @@ from playwright.sync_api import expect
 from agents_runtime.core.money import format_usd
 from agents_runtime.language import diagrams
 from agents_runtime.testing.model_server import Answer
-from tests.journeys import test_a_person_buys_software as buying
-from tests.support.pages import STUDIO, studio_reply
+from tests.support.pages import STUDIO, is_accessible, studio_reply
 from tests.support.teams import team
-
-page, is_accessible = buying.page, buying.is_accessible
 
 AWKWARD = [
     *('say "hi"', "it's", "a: b", "a; b", "[x] (y) {z}", "two\nlines", "记录开支", "<img src=x onerror=alert(1)>"),

@@ -10,12 +10,10 @@ from playwright.sync_api import expect
 
 from agents_runtime.testing.model_server import Answer
 from agents_runtime.workspace.archive import MAX_ZIP_BYTES
-from tests.journeys import test_a_person_buys_software as buying
 from tests.support.orders import BRANCHING, CHANGER, CHOOSY, CURIOUS, branching_reply, prints, zipped
+from tests.support.pages import is_accessible, launch
 from tests.support.teams import team
 from tests.support.waiting import PATIENCE_S, until
-
-page, is_accessible, launch = buying.page, buying.is_accessible, buying.launch
 
 
 @pytest.fixture(scope="module")

@@ -11,13 +11,11 @@ from playwright.sync_api import expect
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
-from tests.journeys import test_a_person_buys_software as buying
 from tests.support.deliveries import delivery
+from tests.support.pages import is_accessible
 from tests.support.store import Customer
 from tests.support.teams import team
 from tests.support.waiting import until
-
-page, is_accessible = buying.page, buying.is_accessible
 
 ADDER = {
     "main.py": "import sys\n\nname = input()\nprint(f'{name}: {sum(map(int, sys.argv[1:]))}')\n",
