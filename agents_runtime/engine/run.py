@@ -80,7 +80,7 @@ async def _work(order: Order, scope: Scope) -> tuple[StopReason, str, Verdict]:
     try:
         before = await take_steps(order, scope)
         planned = history.planned_files(world.recorder.entries())
-        delivery = Delivery(scope.workspace, planned, before if order.terms.keep_old_tests else {})
+        delivery = Delivery(scope.workspace, planned, before, order.terms.keep_old_tests)
         judgement = await judge(world, delivery, order.acceptance)
         return judgement.reason, judgement.detail, judgement.verdict
     except EndRun as ending:

@@ -12,7 +12,7 @@ REVIEWED = "  review: {by: critic, rounds: 1}\n"
 
 
 async def test_the_core_of_the_format(bench, model):
-    model.script = lambda request: '{"file": "app.py"}' if "Name the file" in request.last else f"re {request.last[:9]}"
+    model.script = lambda request: '{"file": "app.txt"}' if "Name the file" in request.last else f"re {request.last[:9]}"
     ended = await bench.run(
         team("""
         - {id: plan, role: critic, ask: Name the file, returns: {type: object, required: [file]}}
@@ -25,7 +25,7 @@ async def test_the_core_of_the_format(bench, model):
         """)
     )
     assert (ended.status, ended.stop_reason, ended.verdict) == ("succeeded", "completed", "unchecked")
-    assert bench.files == {"app.py": "re Write app", "README.md": "re Describe:"}
+    assert bench.files == {"app.txt": "re Write app", "README.md": "re Describe:"}
     assert ended.outputs["both"] == {"readme": "re Describe:", "slogan": "re Slogan a"}
     assert [turn["role"] for turn in ended.outputs["talk"]] == ["critic", "writer", "critic"]
     assert [message["role"] for message in model.requests[-1].body["messages"]] == [
@@ -75,7 +75,7 @@ async def test_a_checks_output_goes_back_for_repair(bench, model):
     model.replies("print(nmae)", "print('fixed')")
     ended = await bench.run(team(CHECKED))
     assert (ended.status, bench.files) == ("succeeded", {"a.py": "print('fixed')"})
-    assert [check.passed for check in bench.events("check")] == [False, True]
+    assert [check.passed for check in bench.events("check") if check.step == "code"] == [False, True]
     assert "NameError" in model.requests[1].last
     assert "print(nmae)" in model.requests[1].body["messages"][2]["content"]
 
