@@ -1,8 +1,9 @@
 """All that a template can do to a value."""
 
+import itertools
 import json
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from typing import Any
 
 import jinja2
@@ -13,8 +14,10 @@ from agents_runtime.language.bounds import RenderError, bounded, metered
 from agents_runtime.language.interfaces import interface
 
 MAX_LIST_ITEMS = 10_000
+MAX_OUTLINED_CHARS = 200_000
 
 _CODE_SUFFIXES = (".py", ".js", ".mjs", ".cjs", ".html", ".css", ".sql")
+_BINARY_SUFFIXES = (".db", ".sqlite", ".sqlite3", ".png", ".jpg", ".jpeg", ".gif", ".ico", ".mp3", ".wav", ".pdf")
 _TEST = re.compile(r"(^|/)(tests?/|test_|conftest\.py)|[._]test\.\w+$")
 
 
@@ -55,9 +58,26 @@ def _code_files(paths: Iterable[str]) -> list[str]:
     return [path for path in metered(paths) if path.endswith(_CODE_SUFFIXES) and not _TEST.search(path)]
 
 
-def _interfaces(files: Mapping[str, str], paths: Iterable[str] | str) -> str:
-    shown = (path for path in metered(dict.fromkeys([paths] if isinstance(paths, str) else paths)) if path in files)
-    return bounded((f"{path}:\n```\n{interface(files[path], path)}\n```" for path in shown), "\n\n")
+def _interfaces(files: Mapping[str, str], paths: Iterable[str] | str, max_chars: int = 8_000) -> str:
+    """Stops reading when it has enough, since a project can be far larger than a prompt."""
+    shown: list[str] = []
+    chars_read = 0
+    for path in metered(dict.fromkeys([paths] if isinstance(paths, str) else paths)):
+        if sum(map(len, shown)) > max_chars or chars_read > MAX_OUTLINED_CHARS:
+            shown.append("[More files are left out.]")
+            break
+        if path in files:
+            chars_read += len(text := files[path])
+            shown.append(f"{path}:\n```\n{clip(interface(text, path), max_chars)}\n```")
+    return bounded(shown, "\n\n")
+
+
+def _unused_in(path: str, taken: Container[str]) -> str:
+    """`a.test.js`, or else `a_2.test.js`, and so on."""
+    folder, slash, name = path.rpartition("/")
+    stem, dot, suffixes = name.partition(".")
+    numbered = (f"{folder}{slash}{stem}_{number}{dot}{suffixes}" for number in itertools.count(2))
+    return next(each for each in metered(itertools.chain([path], numbered)) if each not in taken)
 
 
 FILTERS: dict[str, Callable[..., Any]] = {
@@ -80,8 +100,10 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "quadrant_chart": diagrams.quadrant_chart,
     "quoted_from": _quoted_from,
     "sequence_diagram": diagrams.sequence_diagram,
+    "text_files": lambda paths: [path for path in metered(paths) if not path.lower().endswith(_BINARY_SUFFIXES)],
     "tojson": _json,
     "trim": lambda value: as_text(value).strip(),
+    "unused_in": _unused_in,
     "upper": lambda value: as_text(value).upper(),
     "where": lambda items, field, *values: [item for item in metered(items) if item[field] in values],
 }

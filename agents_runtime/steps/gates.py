@@ -14,7 +14,7 @@ from agents_runtime.language import replies
 from agents_runtime.language.filters import as_text
 from agents_runtime.language.rendering import Template
 from agents_runtime.language.sections import Section
-from agents_runtime.steps.asking import Question, ask
+from agents_runtime.steps.asking import NoUsableReply, Question, ask
 from agents_runtime.steps.lint import Lint
 from agents_runtime.steps.roles import display_name
 from agents_runtime.steps.scope import Scope
@@ -86,6 +86,7 @@ class Review(Gate):
     failure = StopReason.REVIEW_REJECTED
 
     by: str
+    only_if_checked: bool = False  # work that was let past its check is then not worth a review
     shows: Template | None = None  # by default, the files that the step changed, or else its output
     ask: Template = Template("Does this work do its part for the following request?\n{{ goal }}")
 
@@ -109,7 +110,13 @@ class Review(Gate):
             ]
         )
         question = Question(self.by, [[Message("user", request)]], _read_verdict, _VERDICT)
-        answer, _ = await ask(scope, f"review{round_number}", question)
+        try:
+            answer, _ = await ask(scope, f"review{round_number}", question)
+        except NoUsableReply as ending:
+            if self.otherwise == "fail":
+                raise
+            await scope.notify(f"review{round_number}:skipped", f"{ending.detail} The team goes on unreviewed.")
+            return None
         approved = answer["verdict"] == "approve"
         reviewed = Reviewed(
             step=scope.key,

@@ -9,7 +9,7 @@ from typing import Any
 
 from agents_runtime.core.errors import EndRun
 from agents_runtime.core.text import clip
-from agents_runtime.steps.gates import Gate, Work
+from agents_runtime.steps.gates import Gate, Review, Work
 from agents_runtime.steps.scope import Revision, Scope
 from agents_runtime.workspace.files import Workspace
 
@@ -67,7 +67,9 @@ async def _give_up(scope: Scope, gates: Sequence[Gate], rejected: list[_Version]
     if gate.otherwise == "fail":
         raise EndRun(gate.failure, f"{summary} {clip(best.objection, 600)}")
     await scope.notify(f"{gate.name}:waived", f"{summary} The team goes on with version {rejected.index(best) + 1}.")
-    return gates[best.gates_passed + 1 :]
+    return [
+        later for later in gates[best.gates_passed + 1 :] if not (isinstance(later, Review) and later.only_if_checked)
+    ]
 
 
 def _are_alike(one: str, other: str) -> bool:

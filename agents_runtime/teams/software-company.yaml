@@ -11,6 +11,15 @@ inputs:
       quick: A few roles and no documents. For a small job or a small model.
       waterfall: Every role, once. Requirements, design, tasks, code, tests and a user's report.
       scrum: Up to three sprints. The essentials come first, and each sprint takes up what the user found.
+  kind:
+    title: What kind of software
+    default: any
+    choices:
+      any: The product manager decides. A small model nearly always picks Python.
+      python: A Python program for the terminal.
+      node: A Node program for the terminal.
+      page: A web page that needs no server.
+      app: A Python web app that keeps its data in SQLite.
 
 roles:
   product_manager:
@@ -39,21 +48,21 @@ roles:
 
 facts:
   stacks:
-    Python program:
+    python:
       entry: main.py
       rules: It is written in Python, and is run as `python main.py`.
-      tests: &pytest {prefix: test_, suffix: .py, tool: pytest}
+      tests: &pytest {file: test_acceptance.py, tool: pytest}
       testing: Import the functions, or run main.py with subprocess and sys.executable.
       open:
       first_task: [{file: main.py, job: Starts the program.}]
-    Node program:
+    node:
       entry: main.js
       rules: It is written in JavaScript with require and module.exports, and is run as `node main.js`.
-      tests: &node_test {prefix: "", suffix: .test.js, tool: "node:test and node:assert"}
+      tests: &node_test {file: acceptance.test.js, tool: "node:test and node:assert"}
       testing: Require the functions, or run main.js with child_process.
       open:
       first_task: [{file: main.js, job: Starts the program.}]
-    web page:
+    page:
       entry: index.html
       rules: >-
         It is index.html with plain script files, and loads nothing from the internet. The rules of the product are in a
@@ -62,7 +71,7 @@ facts:
       testing: Require only the script that holds the rules. There is no browser in the tests.
       open: ""
       first_task: [{file: index.html, job: "The page, which loads the scripts."}]
-    web app with a database:
+    app:
       entry: server.py
       rules: >-
         It is written in Python with sqlite3. `python server.py` serves it on 127.0.0.1, on the port in the environment
@@ -71,6 +80,12 @@ facts:
       testing: Import the functions, and give each test a new database in tmp_path.
       open: python server.py
       first_task: [{file: server.py, job: Serves the pages.}]
+  kinds:
+    Python command-line tool: python
+    interactive or file-reading Python program: python
+    Node program: node
+    web page: page
+    web app with a database: app
   backlogs:  # the priorities that each sprint builds
     waterfall: [[must, should]]
     scrum: [[must], [should], []]
@@ -85,6 +100,7 @@ steps:
         title: Look for gaps in the request
         when: project.attended
         role: product_manager
+        if_unusable: skip
         ask: |
           {{ project.earlier_goals | bullets }}
           Request: {{ goal }}
@@ -121,16 +137,26 @@ steps:
           type: object
           required: [kind, name]
           properties:
-            kind: {type: string, enum: [Python program, Node program, web page, web app with a database]}
+            kind:
+              type: string
+              enum: [Python command-line tool, interactive or file-reading Python program, Node program, web page, web app with a database]
             name: {type: string, minLength: 1, maxLength: 60}
+      - id: named
+        value: given or goal
       - id: stack
         value: >-
-          stacks["web app with a database" if "server.py" in files else "web page" if "index.html" in files
-          else "Python program" if "main.py" in files else "Node program" if "main.js" in files else brief.kind]
+          stacks[kind if kind != "any"
+          else "app" if "server.py" in named else "page" if "index.html" in named
+          else "python" if "main.py" in named else "node" if "main.js" in named else kinds[brief.kind]]
+      - id: rules  # a project that was brought in keeps its own ways
+        value: stack.rules if stack.entry in given or not given else ""
       - id: allowed
-        value: project.python_packages if stack.tests.suffix == ".py" else project.node_packages if stack.open is none else []
+        value: project.python_packages if stack.tests.tool == "pytest" else project.node_packages if stack.open is none else []
       - id: is_one_script
-        value: depth == "quick" and stack.entry == "main.py" and (not given or "examples.json" in given)
+        value: >-
+          depth == "quick" and stack.entry == "main.py" and (
+          "main.py" in given and "examples.json" in given and "examples.json" in files["test_main.py"] | default
+          if given else "interactive" not in brief.kind)
 
   # A small Python program, the way that suits a small model: it cannot work out what a result should be, so only the
   # buyer's own examples say what is right, and the engineer tries again until they hold.
@@ -143,6 +169,7 @@ steps:
         title: Find the buyer's examples
         when: '"main.py" in goal'
         role: qa
+        if_unusable: skip
         ask: |
           Request: {{ goal }}
 
@@ -158,12 +185,14 @@ steps:
                 type: object
                 required: [command, prints]
                 properties:
-                  command: &command {type: string, pattern: "^python main\\.py[ -\\[\\]-~]{0,200}$"}
+                  command: {type: string, minLength: 1, maxLength: 300}
                   prints: {type: string, minLength: 1, maxLength: 300}
       - id: quoted
         value: copied.examples | quoted_from(goal) if copied else []
       - id: old_examples
         value: files["examples.json"] if given and project.keep_old_tests else "{}"
+      - id: has_examples
+        value: quoted | length > 0 or '"prints":' in old_examples
       - id: harness
         title: Write the tests
         when: '"test_main.py" not in files'
@@ -190,11 +219,13 @@ steps:
               result = subprocess.run(arguments, cwd=tmp_path, input="", capture_output=True, text=True, timeout=10)
               printed, error = result.stdout.strip(), result.stderr.strip()
               assert "Traceback" not in error, f"It crashed:\n{error[-400:]}"
-              refused = result.returncode != 0 or printed.lower().startswith(("error", "invalid", "usage"))
-              assert not refused, f"It refused the command: {(printed + error)[-300:]}"
-              assert printed, "It printed nothing."
               if "prints" in example:
-                  assert printed == example["prints"], f"It must print only {example['prints']!r}, not {printed[:200]!r}."
+                  said = printed or error
+                  assert said == example["prints"].strip(), f"It must print only {example['prints']!r}, not {said[-200:]!r}."
+              else:
+                  refused = result.returncode != 0 or printed.lower().startswith(("error", "invalid", "usage"))
+                  assert not refused, f"It refused the command: {(printed + error)[-300:]}"
+                  assert printed, "It printed nothing."
       - id: attempt
         title: Write it and run it
         steps:
@@ -223,27 +254,28 @@ steps:
             check:
               run: |
                 inspect-code main.py || exit 1
-                {% if not quoted %}
+                {% if not has_examples %}
                 help=$(python main.py --help 2>&1) || { tail -n 4 <<< "$help"; exit 1; }
                 [[ $help == usage:* ]] || { echo 'main.py --help shows no usage. Call parser.parse_args().'; exit 1; }
                 {% endif %}
-                for option in $(grep -vE 'dest=|version' main.py | grep -oE "argument\(.*[\"']--[a-z_-]+" | sed 's/.*--//; s/-/_/g'); do
+                for option in $(grep -vE 'dest=|version' main.py | grep -oE "argument\(.*[\"']--[A-Za-z0-9_-]+" | sed 's/.*--//; s/-/_/g'); do
                   grep -qE "\.$option\b|vars\(|dest=" main.py || { echo "It accepts --$option but never uses it."; exit 1; }
                 done
               rounds: 3
               otherwise: continue
           - id: usage
             title: Read its help
-            when: not quoted
+            when: not has_examples
             run: python main.py --help
           - id: examples
             title: Choose the examples
             steps:
               - id: proposed
                 title: Think of commands to try
-                when: not quoted
+                when: not has_examples
                 role: qa
                 retry: afresh
+                if_unusable: skip
                 ask: |
                   $ python main.py --help
                   {{ usage.output | clip(2000) }}
@@ -271,6 +303,7 @@ steps:
                   commands = [each for each in commands if not {"-h", "--help"} & set(each.split())]
                   for name in re.findall(r"^  (\w+)", section, re.M):
                       commands = [re.sub(" --" + name.replace("_", "[-_]") + "[ =]", " ", each) for each in commands]
+                  quoted = [{**each, "command": "python main.py " + each["command"].split("main.py")[-1].strip()} for each in quoted]
                   tried = [{"command": re.sub(r"[\w./~-]+\.txt", "input.txt", each, count=1)} for each in commands]
                   examples = {each["command"]: each for each in tried + old.get("examples", []) + quoted}
                   print(json.dumps({"examples": list(examples.values()) or [{"command": "python main.py"}]}, indent=2))
@@ -280,7 +313,7 @@ steps:
                 text: "{{ fitted.output }}"
                 writes: examples.json
             check:  # A command that the program refuses may be QA's mistake, so QA has the first tries.
-              run: "{% if quoted %}true{% else %}! run-tests | grep 'It refused the command'{% endif %}"
+              run: "{% if has_examples %}true{% else %}! run-tests | grep 'It refused the command'{% endif %}"
               timeout_s: 120
               rounds: 3
               otherwise: continue
@@ -308,6 +341,7 @@ steps:
           ask: "The request was: {{ request }}"
           rounds: 1
           otherwise: continue
+          only_if_checked: true
 
   - id: requirements
     title: Requirements
@@ -380,7 +414,7 @@ steps:
             open_questions: {type: array, maxItems: 4, items: *sentence, default: []}
       - id: requirements_page
         title: Write up the requirements
-        writes: "docs/requirements{% if given %}-{{ project.earlier_goals | length }}{% endif %}.md"
+        writes: '{{ "docs/requirements.md" | unused_in(files) }}'
         text: |
           # {{ brief.name | cell }}: requirements
 
@@ -436,7 +470,7 @@ steps:
           Request: {{ request }}
           {{ pool.requirements | where("priority", "must", "should") | pluck("requirement") | bullets }}
 
-          {{ stack.rules }} {% if allowed %}It may use these packages: {{ allowed | join(", ") }}.{% else %}It uses only the standard library.{% endif %}
+          {{ rules }} {% if allowed %}It may use these packages: {{ allowed | join(", ") }}.{% else %}It uses only the standard library.{% endif %}
 
           Describe the approach in a few sentences, and list the files, {{ stack.entry }} among them. Leave out tests and documents.
         returns:
@@ -452,7 +486,7 @@ steps:
                 type: object
                 required: [file, job]
                 properties:
-                  file: &file {type: string, pattern: "^([A-Za-z0-9_]{1,30}/){0,3}[A-Za-z0-9_][A-Za-z0-9_.-]{0,40}\\.[a-z]{1,5}$"}
+                  file: &file {type: string, pattern: "^([A-Za-z0-9_][A-Za-z0-9_.-]{0,40}/){0,6}[A-Za-z0-9_][A-Za-z0-9_.-]{0,60}$"}
                   job: *sentence
             packages: {type: array, maxItems: 6, items: *name, default: []}
       - id: model
@@ -499,7 +533,7 @@ steps:
 
           ## Stack
 
-          {{ stack.rules }}
+          {{ rules }}
 
           ## Files
 
@@ -532,17 +566,19 @@ steps:
       rounds: 1
       otherwise: continue
 
+  - id: wanted  # as a JSON list, to compare names in any case
+    value: design.packages | default([]) | lower
   - id: packages
     title: List the packages
-    when: design and design.packages and allowed
-    writes: '{{ "requirements.txt" if stack.tests.suffix == ".py" else "package.json" }}'
+    when: allowed and wanted != "[]"
+    writes: '{{ "requirements.txt" if stack.tests.tool == "pytest" else "package.json" }}'
     text: |
-      {% if stack.tests.suffix == ".py" %}
-      {% for package in allowed if package in design.packages %}
+      {% if stack.tests.tool == "pytest" %}
+      {% for package in allowed if package | lower | tojson in wanted %}
       {{ package }}
       {% endfor %}
       {% else %}
-      {"dependencies": { {% for package in allowed if package in design.packages %}{{ package | tojson }}: "*"{{ "" if loop.last else ", " }}{% endfor %} }}
+      {"dependencies": { {% for package in allowed if package | lower | tojson in wanted %}{{ package | tojson }}: "*"{{ "" if loop.last else ", " }}{% endfor %} }}
       {% endif %}
 
   - id: sprints
@@ -577,7 +613,7 @@ steps:
           {% if is_change %}
           The project has these files: {{ files | join(", ") | clip(2000) }}
 
-          {{ files | interfaces(files | code_files) | clip(8000) }}
+          {{ files | interfaces(files | code_files) }}
           {% elif design %}
           The design has these files:
           {% for each in design.files %}
@@ -587,7 +623,7 @@ steps:
 
           {{ work }}
 
-          {{ stack.rules }}
+          {{ rules }}
           List the files to {{ "change or add" if is_change else "write" }}, each with its job and the other files whose code it needs. Leave out tests and documents.
         returns:
           type: object
@@ -601,8 +637,10 @@ steps:
                 type: object
                 required: [file, job, needs]
                 properties: {file: *file, job: *sentence, needs: {type: array, maxItems: 11, items: *file}}
+      - id: writable
+        value: plan.tasks | where("file", *(plan.tasks | pluck("file") | text_files))
       - id: tasks
-        value: plan.tasks if is_change or plan.tasks | where("file", stack.entry) else plan.tasks | plus(stack.first_task)
+        value: writable if is_change or writable | where("file", stack.entry) else writable | plus(stack.first_task)
         plans: tasks | pluck("file")
       - id: tasks_page
         title: Write up the tasks
@@ -633,7 +671,7 @@ steps:
             text: |
               {{ work }}
 
-              {{ stack.rules }} {% if design and design.packages and allowed %}Its packages: {{ files["requirements.txt"] | default(files["package.json"] | default) }}{% elif not given %}It uses only the standard library.{% endif %}
+              {{ rules }} {% if packages %}Its packages: {{ packages }}{% elif not given %}It uses only the standard library.{% endif %}
 
               {% if model and not is_change %}
               {% for each in model.classes %}
@@ -646,7 +684,7 @@ steps:
               {% endfor %}
               {% endif %}
 
-              {{ files | interfaces(task.needs | default(tasks | pluck("file"))) | clip(8000) }}
+              {{ files | interfaces(task.needs | default(tasks | pluck("file"))) }}
           - id: outline
             title: List the functions of {{ task.file }}
             when: depth != "quick" and task.file not in files and task.file[-3:] in [".py", ".js"]
@@ -724,6 +762,7 @@ steps:
               ask: "{{ work }}\n\nThis file's job: {{ task.job }}"
               rounds: 1
               otherwise: continue
+              only_if_checked: true
             repair:
               - id: revision
                 title: Revise {{ task.file }}
@@ -740,16 +779,16 @@ steps:
                   {{ feedback }}
 
       - id: test_file
-        text: >-
-          {{ stack.tests.prefix }}{% if given %}change_{{ project.earlier_goals | length }}{% else %}acceptance{% endif
-          %}{% if sprint.number > 1 %}_sprint_{{ sprint.number }}{% endif %}{{ stack.tests.suffix }}
+        value: stack.tests.file | unused_in(files)
+      - id: can_open
+        value: stack.open is not none and stack.entry in files and project.has_browser
       - id: tests
         title: Write the tests
         role: qa
         edits: "{{ test_file }}"
         if_unusable: skip
         ask: |
-          {{ files | interfaces(files | code_files) | clip(8000) }}
+          {{ files | interfaces(files | code_files) }}
 
           {{ work }}
           {% if backlog %}
@@ -769,7 +808,7 @@ steps:
         check:
           run: |
             inspect-code {% for path in tasks | pluck("file") %}{{ path }} {% endfor %} || exit 1
-            {% if stack.open is not none and project.has_browser %}
+            {% if can_open %}
             page=$(browse {% if stack.open %}--serve {{ stack.open }}{% endif %}) || { echo "$page"; exit 1; }
             {% endif %}
             run-tests
@@ -782,8 +821,9 @@ steps:
           - id: diagnosis
             title: Find the fault
             role: qa
+            if_unusable: skip
             ask: |
-              {{ files | interfaces(files | code_files) | clip(6000) }}
+              {{ files | interfaces(files | code_files, 6000) }}
 
               {{ test_file }}:
               ```
@@ -798,25 +838,26 @@ steps:
               type: object
               required: [cause, fault, file]
               properties:
-                cause: *sentence
+                cause: {type: string, minLength: 1, maxLength: 600}
                 fault: {type: string, enum: [code, test]}
                 file: *file
                 function: {type: string, maxLength: 60, default: ""}
           # Tests from before this run are the buyer's guard against regressions, so they are not QA's to change.
           - id: culprit
+            when: diagnosis
             value: >-
               (diagnosis.file if diagnosis.file in files and diagnosis.file not in files | code_files
               and not (project.keep_old_tests and diagnosis.file in given) else test_file) if diagnosis.fault == "test"
               else diagnosis.file if diagnosis.file in files | code_files or tasks | where("file", diagnosis.file)
-              else tasks[0].file
+              else tasks[0].file if tasks else stack.entry
           - id: test_fix
             title: Correct {{ culprit }}
-            when: diagnosis.fault == "test"
+            when: diagnosis and diagnosis.fault == "test"
             role: qa
             edits: "{{ culprit }}"
             if_unusable: skip
             ask: &fix |
-              {{ files | interfaces(files | code_files) | clip(4000) }}
+              {{ files | interfaces(files | code_files, 4000) }}
 
               {{ work }}
 
@@ -830,7 +871,7 @@ steps:
               Put that right in {{ culprit }}.
           - id: code_fix
             title: Repair {{ culprit }}
-            when: diagnosis.fault == "code"
+            when: diagnosis and diagnosis.fault == "code"
             role: engineer
             edits: "{{ culprit }}"
             function: "{{ diagnosis.function if diagnosis.function in files[culprit] | default else '' }}"
@@ -839,7 +880,7 @@ steps:
 
       - id: trial
         title: Try it as a user
-        when: depth != "quick" and (stack.open is none or project.has_browser)
+        when: depth != "quick" and (can_open or stack.open is none and stack.entry in files)
         steps:
           - id: first_look
             title: Open it
@@ -859,7 +900,7 @@ steps:
             ask: |
               You asked for: {{ request }}
 
-              {{ stack.rules }} Started with --help, it printed:
+              {{ rules }} Started with --help, it printed:
               {{ first_look.output | clip(2000) }}
 
               Give the commands that you would run to try it, each with what you would type if it asks.
@@ -970,4 +1011,4 @@ steps:
       ```
 
       {% endif %}
-      `{{ "python -m pytest" if stack.tests.suffix == ".py" else "node --test" }}` runs its tests.
+      `{{ "python -m pytest" if stack.tests.tool == "pytest" else "node --test" }}` runs its tests.

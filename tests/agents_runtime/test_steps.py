@@ -12,7 +12,9 @@ REVIEWED = "  review: {by: critic, rounds: 1}\n"
 
 
 async def test_the_core_of_the_format(bench, model):
-    model.script = lambda request: '{"file": "app.txt"}' if "Name the file" in request.last else f"re {request.last[:9]}"
+    model.script = lambda request: (
+        '{"file": "app.txt"}' if "Name the file" in request.last else f"re {request.last[:9]}"
+    )
     ended = await bench.run(
         team("""
         - {id: plan, role: critic, ask: Name the file, returns: {type: object, required: [file]}}

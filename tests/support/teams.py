@@ -47,7 +47,7 @@ def schema_of(request):
 
 COMPANY_FIELDS = {
     "clear": True,
-    "kind": "Python program",
+    "kind": "Python command-line tool",
     "name": "Scripted tip calculator",
     "examples": [{"command": "python main.py --bill 100", "prints": "Tip: 15.00"}],
     "commands": ["python main.py --bill 100", "python main.py --help"],
