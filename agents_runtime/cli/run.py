@@ -34,6 +34,8 @@ def run(arguments: Namespace) -> int:
     if not folder.has_journal:  # so that a refusal leaves no folder behind
         if arguments.fork is not None or ordering.answers(arguments):
             raise BadInput(f"{arguments.out} holds no run to fork or answer. Give that run's folder as --out.")
+        if arguments.start and arguments.start.resolve() == arguments.out.resolve():
+            raise BadInput("--from and --out are one folder, so your files would be overwritten. Give another --out.")
         _preflight(order, configured, [], project.files)
 
     with folder.locked():

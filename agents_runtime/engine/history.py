@@ -42,12 +42,17 @@ def settle_lost_calls(entries: Iterable[Entry]) -> list[Entry]:
 
 
 def latest_files(entries: Iterable[Entry]) -> dict[str, events.FileRef]:
+    """No entry records a rollback, but the end of a top-level step says what all the files then are."""
     files: dict[str, events.FileRef | None] = {}
+    settled: dict[str, events.FileRef | None] = {}
     for entry in entries:
         if isinstance(entry.event, events.RunStarted):
-            files |= entry.event.files
+            files, settled = {**entry.event.files}, {**entry.event.files}
         elif isinstance(entry.event, events.FileWritten):
             files[entry.event.path] = entry.event.file
+        elif isinstance(entry.event, events.StepFinished) and "/" not in entry.event.step:
+            settled |= entry.event.changed
+            files = dict(settled)
         elif isinstance(entry.event, events.StepFinished):
             files |= entry.event.changed
     return {path: file for path, file in sorted(files.items()) if file}

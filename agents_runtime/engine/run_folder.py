@@ -120,7 +120,10 @@ class RunFolder:
             for path, content in self.contents(files).items():
                 if obstacle := self._obstacle(self._path / path):
                     moved.append(self._move_aside(obstacle))
-                folder.write(path, File(content, executable=content.startswith(b"#!")))
+                if not (
+                    (self._path / path).is_file() and (self._path / path).read_bytes() == content
+                ):  # keeps its mode
+                    folder.write(path, File.of(content))
         return moved
 
     def _obstacle(self, target: Path) -> Path | None:

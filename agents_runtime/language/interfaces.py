@@ -12,9 +12,8 @@ STATEMENT_CHARS = 300
 
 def interface(text: str, path: str) -> str:
     """Signatures, docstrings, constants and exports. A file that is not code is shown clipped."""
-    code = text.encode()
-    found = source.parts(code, path) if len(text) > WHOLE_CHARS else None
-    return clip(text.rstrip(), OTHER_FILE_CHARS) if found is None else "\n".join(_outline(code, found))
+    found = source.parse(text, path) if len(text) > WHOLE_CHARS else None
+    return clip(text.rstrip(), OTHER_FILE_CHARS) if found is None else "\n".join(_outline(found.code, found.parts))
 
 
 def _outline(code: bytes, parts: Iterable[source.Part]) -> Iterator[str]:

@@ -30,6 +30,8 @@ _PROSE_SUFFIXES = {".md", ".markdown", ".rst", ".txt"}
 _LABELS = {
     ".py": {"python", "python3", "py"},
     ".js": {"javascript", "js", "node"},
+    ".html": {"html", "htm", "xml"},
+    ".css": {"css"},
     ".ts": {"typescript", "ts"},
     ".sh": {"bash", "sh", "shell"},
     ".md": {"markdown", "md"},

@@ -1,7 +1,8 @@
 """Finds the named parts of Python and JavaScript source, even where some of it does not parse. Nothing is run."""
 
 import functools
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, Literal
@@ -10,6 +11,7 @@ if TYPE_CHECKING:
     from tree_sitter import Language, Node
 
 MAX_BYTES = 128 * 1024  # parsing cannot be timed out
+MAX_INDENT = 200
 
 Kind = Literal["import", "function", "class", "value", "other"]
 
@@ -20,6 +22,8 @@ _FUNCTIONS = {
     *("arrow_function", "function_expression"),
 }
 _CLASSES = {"class_definition", "class_declaration"}
+_BLOCKS = {"block", "statement_block", "class_body"}
+_KEYWORDS = {b"import", b"from", b"as", b"const", b"let", b"var", b"require"}
 
 
 @dataclass(frozen=True)
@@ -35,14 +39,51 @@ class Part:
     members: tuple["Part", ...] = ()
 
 
-def parts(source: bytes, path: str) -> list[Part] | None:
+@dataclass(frozen=True)
+class Source:
+    path: str
+    code: bytes
+    parts: tuple[Part, ...]
+    root: "Node"
+
+    def text(self, part: Part) -> bytes:
+        return self.code[part.start : part.end]
+
+    @property
+    def has_statements(self) -> bool:
+        """Whether it does anything but name things. A docstring does not count."""
+        return any(part.kind == "other" and not self.text(part).startswith((b'"', b"'")) for part in self.parts)
+
+    def words(self, *, imports: bool) -> set[bytes]:
+        """Those of its imports, or those of all the rest."""
+        texts = (self.text(part) for part in self.parts if (part.kind == "import") == imports)
+        return set(re.findall(rb"\w+", b" ".join(texts))) - _KEYWORDS
+
+    def inner_functions(self) -> list[Part]:
+        """Methods, and the functions inside another or inside a wrapper."""
+        found, pending = [], list(self.root.named_children)
+        while pending:
+            pending += (node := pending.pop()).named_children
+            if node.type in _BLOCKS:
+                found += [part for part in _parts(node, self.code, in_class=True) if part.kind == "function"]
+        return found
+
+
+def parse(text: str, path: str) -> Source | None:
     """None for a file in another language, or too large."""
     language = _LANGUAGES.get(PurePosixPath(path).suffix)
-    if language is None or len(source) > MAX_BYTES:
+    if language is None or len(code := text.encode()) > MAX_BYTES:
         return None
     from tree_sitter import Parser
 
-    return list(_parts(Parser(_grammar(language)).parse(source).root_node, source, in_class=False))
+    root = Parser(_grammar(language)).parse(code).root_node
+    return Source(path, code, tuple(_parts(root, code, in_class=False)), root)
+
+
+def definitions(parts: Sequence[Part]) -> list[str]:
+    """The names of the functions and classes, and of methods as `Class.method`."""
+    named = [part for part in parts if part.kind in ("function", "class")]
+    return [name for part in named for name in (part.name, *(f"{part.name}.{m}" for m in definitions(part.members)))]
 
 
 @functools.cache
@@ -58,8 +99,8 @@ def _parts(parent: "Node", source: bytes, *, in_class: bool) -> Iterator[Part]:
     for statement in parent.named_children:
         if statement.type in ("comment", "hash_bang_line", "empty_statement"):
             continue
-        line_start = source.rfind(b"\n", 0, statement.start_byte) + 1
-        start = statement.start_byte if source[line_start : statement.start_byte].strip() else line_start
+        before = source[max(0, statement.start_byte - MAX_INDENT) : statement.start_byte].rpartition(b"\n")[2]
+        start = statement.start_byte - (0 if before.strip() else len(before))
         name, defined = _named(statement)
         kind = _kind(defined, name)
         body = defined.child_by_field_name("body") if kind in ("function", "class") else None

@@ -23,7 +23,7 @@ class Bubblewrap:
 
     async def run(self, command: Command, files: Mapping[str, bytes]) -> CommandResult:
         cancelled = threading.Event()
-        copies = {path: File(content, executable=content.startswith(b"#!")) for path, content in files.items()}
+        copies = {path: File.of(content) for path, content in files.items()}
         try:
             return await asyncio.wrap_future(self._slots.submit(_run, command, copies, cancelled))
         finally:

@@ -124,7 +124,7 @@ class Lease:
         command = Command(("python", "-I", "-S", "-c", _RELAY, str(PORT), *argv), limits=limits)
         contents = dict(files)
         toolchain = equipment.for_command(command, contents)
-        copies = {path: File(content, executable=content.startswith(b"#!")) for path, content in contents.items()}
+        copies = {path: File.of(content) for path, content in contents.items()}
         self._start_by = time.monotonic() + self.limits.start_s
         status, exceeded = jail.serve(
             toolchain, command, copies, stdin=far_side, output=self._keep, should_end=self._should_end

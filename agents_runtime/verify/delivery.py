@@ -12,6 +12,7 @@ class Delivery:
     planned: Collection[str]
     before: Files  # the files that the run began with
     keep_old_tests: bool = True  # whether those of their tests that passed must still pass
+    is_follow_up: bool = False  # to an earlier run, whose checks and tests say nothing of the new request
 
     def is_touched(self, path: str) -> bool:
         return self.files.get(path) != self.before.get(path)

@@ -9,7 +9,7 @@ from agents_runtime.core.text import clip
 from agents_runtime.effects.world import World
 from agents_runtime.verify.acceptance import Acceptance
 from agents_runtime.verify.buyers_checks import check_acceptance
-from agents_runtime.verify.completeness import check_code, check_plan
+from agents_runtime.verify.completeness import check_change, check_code, check_plan
 from agents_runtime.verify.delivery import Delivery, Finding
 from agents_runtime.verify.own_tests import check_own_tests
 from agents_runtime.verify.regression import check_old_tests
@@ -48,6 +48,8 @@ async def judge(world: World, delivery: Delivery, acceptance: Acceptance) -> Jud
         return Judgement(Verdict.FAILED, StopReason.ACCEPTANCE_FAILED, _evidence(faults))
     if faults := [finding for finding in own if finding.is_fault]:
         return Judgement(Verdict.FAILED, StopReason.DELIVERY_FAULTY, _evidence(faults))
+    if idle := check_change(delivery):
+        return Judgement(Verdict.UNCHECKED, detail=_evidence([idle, *own]))
     if acceptance and not buyers:
         return Judgement(Verdict.VERIFIED, detail=_evidence(own))
     if own or buyers or not Suite.of(delivery.files).tests:

@@ -1,6 +1,7 @@
 """A run's files, held in memory, with the rules for their names and sizes."""
 
 import hashlib
+import unicodedata
 from collections.abc import Iterator, Mapping
 
 from agents_runtime.core.events import FileRef
@@ -25,7 +26,8 @@ def clean_path(name: str) -> str:
         path = path[1:-1]
     path = path.removeprefix("./")
     parts = path.split("/")
-    if not path.isprintable() or "\\" in path or ":" in path:
+    is_printable = all(char.isprintable() or unicodedata.category(char) == "Zs" for char in path)
+    if not is_printable or "\\" in path or ":" in path:
         raise BadFile(f"{name!r} holds a character that a file name cannot: a backslash, a colon or a control code.")
     if path.startswith("/") or ".." in parts:
         raise BadFile(f"{name!r} is outside the project. Use a relative path without '..'.")

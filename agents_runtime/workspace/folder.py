@@ -18,6 +18,11 @@ class File:
     content: bytes
     executable: bool = False
 
+    @classmethod
+    def of(cls, content: bytes) -> "File":
+        """A run's files have no modes, so a script is known by its first line."""
+        return cls(content, executable=content.startswith(b"#!"))
+
 
 class Folder:
     """A folder held by descriptor, so that no path is ever resolved through a symbolic link."""

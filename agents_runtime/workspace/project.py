@@ -1,6 +1,7 @@
 """The files that a buyer brings for a team to start from, less those that no team should be given."""
 
 import os
+import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,8 +21,8 @@ _LEFT_OUT = {
     *DESKTOP_LITTER,
     *(".hg", ".svn", ".idea", "node_modules", ".venv", "venv", ".tox"),
     *("__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache"),
-    *(".env", ".env.local"),  # these hold keys, and files are sent to a model's provider
 }
+_KEYS = re.compile(r"\.env(\.(?!example$|sample$|template$).+)?")  # files are sent to a model's provider
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,8 @@ def _bare(content: bytes) -> bytes:
 def unwanted_part(path: str) -> str | None:
     """The folder or file for whose sake this path is left out."""
     parts = path.split("/")
-    return next(("/".join(parts[:at]) for at, part in enumerate(parts, 1) if part.lower() in _LEFT_OUT), None)
+    unwanted = (at for at, part in enumerate(path.lower().split("/"), 1) if part in _LEFT_OUT or _KEYS.fullmatch(part))
+    return next(("/".join(parts[:at]) for at in unwanted), None)
 
 
 def room_left(files: Workspace) -> int:

@@ -43,7 +43,7 @@ async def _answer(visit: Visit) -> None:
     if delivery is None:
         raise Problem(404, "No such preview", "Check the link, or open it again from the run's Try it tab.")
     if delivery.shape is None or delivery.shape.kind == "command":
-        raise Problem(404, "Nothing to show", "This run has no index.html, server.py or server.js.")
+        raise Problem(404, "Nothing to show", "This run has no index.html, and no server that listens on $PORT.")
     if delivery.shape.kind == "page":
         await pages.serve(visit, delivery.files)
     else:

@@ -14,6 +14,7 @@ from django.core.files.storage import FileSystemStorage, default_storage
 from django.http import HttpResponse
 
 from agents_runtime.core.events import FileRef
+from agents_runtime.workspace import folder
 from agents_runtime.workspace.files import reference
 from marketplace.runs import queries
 from marketplace.runs.models import Run
@@ -72,7 +73,7 @@ def zipped(run: Run, members: Iterable[tuple[str, bytes]], *, suffix: str = "") 
 
 
 def mode_of(content: bytes) -> int:
-    return 0o100755 if content.startswith(b"#!") else 0o100644
+    return 0o100755 if folder.File.of(content).executable else 0o100644
 
 
 def _read(digest: str) -> bytes:

@@ -16,6 +16,7 @@ from agents_runtime.template import Team
 from agents_runtime.template.inputs import Input
 from marketplace.refusals import Refusal
 from marketplace.runs import drafts, waiting
+from marketplace.runs.models import Upload
 from marketplace.web import check_fields
 
 DEFAULT_CAP = "0.50"
@@ -35,12 +36,16 @@ class CapForm(forms.Form):
         """The arguments of a launch. A double click is one run; going back and changing something is another."""
         given = self.cleaned_data | more
         nonce = given.pop("nonce")
-        key = hashlib.sha256(json.dumps([nonce, given], default=repr).encode()).hexdigest() if nonce else ""
+        key = hashlib.sha256(json.dumps([nonce, given], default=_identity).encode()).hexdigest() if nonce else ""
         return {"cap_micros": given.pop("cap"), "idempotency_key": key, **given}
 
     def show(self, refusal: Refusal) -> None:
         field = {"cap_micros": "cap"}.get(refusal.field or "", refusal.field)
         self.add_error(field if field in self.fields else None, str(refusal))
+
+
+def _identity(value: object) -> str:
+    return str(value.pk) if isinstance(value, Upload) else repr(value)  # two zips can have one name
 
 
 class ForkForm(CapForm):

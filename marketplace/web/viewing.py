@@ -40,7 +40,7 @@ class Viewing:
         return sharing.public_check(check) if self.is_shared else check
 
 
-def own_run(request: HttpRequest, run_id: UUID) -> Run:
+def own_run(request: HttpRequest, run_id: UUID | str) -> Run:
     return get_object_or_404(queries.runs_of(signed_in(request)), pk=run_id)
 
 

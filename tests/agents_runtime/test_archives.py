@@ -69,6 +69,11 @@ def test_the_top_folder_is_stripped_and_the_buyer_is_told_what_was_left_out():
     assert project.note == "Left out: .env, .git, __MACOSX, node_modules."
 
 
+def test_keys_are_left_out_and_any_kind_of_space_is_let_in():
+    kept = [".env.example", "9.41\u202fAM.png", "仕様\u3000書.md"]
+    assert sorted(read_zip(zipped(dict.fromkeys([*kept, ".env.production"], ""))).files) == kept
+
+
 def test_a_folder_beside_the_repository_is_not_a_top_folder():
     assert list(read_zip(zipped({"src/a.py": "", ".git/HEAD": ""})).files) == ["src/a.py"]
 

@@ -111,6 +111,16 @@ def test_the_users_own_files_are_not_lost_or_written_through(run, model, out, tm
     assert ((out / "two.txt").read_text(), (tmp_path / "team.yaml").read_text()) == ("2", THREE_FILES)
 
 
+def test_a_folder_is_not_changed_in_place_and_an_equal_file_keeps_its_mode(run, model, out):
+    out.mkdir()
+    (out / "one.txt").write_text("1")
+    (out / "one.txt").chmod(0o600)
+    assert "Give another --out" in run("--from", str(out))[1]
+    model.replies("1", "2", "3")
+    run()
+    assert (out / "one.txt").stat().st_mode & 0o777 == 0o600
+
+
 def test_validate_and_teams(tmp_path, capsys):
     path = tmp_path / "team.yaml"
     assert main(["validate", str(path)]) == 2

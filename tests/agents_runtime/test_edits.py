@@ -131,6 +131,72 @@ def test_javascript_is_edited_by_function_too():
     assert edits.apply(reply, "game.js", GAME) == edited
 
 
+@pytest.mark.parametrize(
+    ("path", "old", "new"),
+    [
+        (
+            "a.py",
+            "import requests\n\ndef get():\n    return requests.get()\n",
+            "import json\n\ndef get():\n    return 1\n",
+        ),
+        ("a.py", "class Task:\n    size = 1\n", "class Base:\n    size = 1\nclass Task(Base):\n    size = 2\n"),
+        ("a.js", "const {a} = require('m');\nconst f = () => a;\n", "const {b} = require('m');\nconst f = () => b;\n"),
+    ],
+    ids=range(3),
+)
+def test_a_whole_module_is_taken_as_it_is(path, old, new):
+    assert edits.apply(fenced(new), path, old) == new
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "reply", "edited"),
+    [
+        ("a.py", "import os\ndef f():\n    os.a\n", "def f():\n    os.b\n", "import os\ndef f():\n    os.b\n"),
+        (
+            "a.js",
+            "const {a} = require('m');\ngo(a);\n",
+            "const {a, b} = require('m');\n",
+            "const {a, b} = require('m');\ngo(a);\n",
+        ),
+        (
+            "a.py",
+            "class B: pass\ngo()\n",
+            "class A: pass\nclass B(A): pass\n",
+            "class A: pass\n\n\nclass B(A): pass\ngo()\n",
+        ),
+        (
+            "a.js",
+            "on(() => {\n  function f() { a; }\n});\n",
+            "function f() { b; }\n",
+            "on(() => {\n  function f() { b; }\n});\n",
+        ),
+    ],
+    ids=["needed import", "wider require", "base class", "in a wrapper"],
+)
+def test_a_part_goes_where_it_will_work(path, old, reply, edited):
+    assert edits.apply(fenced(reply), path, old) == edited
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "reply", "said"),
+    [
+        ("a.py", "print('one line')\n" * 5, fenced("print('Total')\n"), "far shorter"),
+        ("a.js", "on(() => {\n" + "  go();\n" * 9 + "});\n", fenced("stop();\n"), "far shorter"),
+        ("a.html", "<p>Hi</p>\n", "```javascript\nalert('hello');\n```", "held only javascript"),
+        (
+            "shop.py",
+            SHOP,
+            fenced("class Till:\n    def x(self): pass\n    def x(self, new): pass\n"),
+            "the whole class",
+        ),
+    ],
+    ids=range(4),
+)
+def test_a_snippet_never_takes_the_place_of_more(path, old, reply, said):
+    with pytest.raises(Unusable, match=said):
+        edits.apply(reply, path, old)
+
+
 def test_a_fragment_does_not_replace_a_file_that_is_not_code():
     page = "<h1>Shop</h1>\n" + "<p>Text</p>\n" * 9
     assert edits.apply(block("<h1>Shop</h1>", "<h1>Till</h1>"), "a.html", page) == page.replace("Shop", "Till")

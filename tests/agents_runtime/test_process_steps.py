@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from agents_runtime.engine import history
 from agents_runtime.language.document import InvalidDocument
 from agents_runtime.language.rendering import Expression, Template
 from agents_runtime.steps.dependencies import schedule
@@ -85,6 +86,21 @@ async def test_a_repair_builds_on_the_best_version_and_that_one_is_delivered(ben
     )
     assert [request.last[:3] for request in model.requests[1:]] == ["5 5", "5 5", "7 7"]
     assert bench.files == {"n.txt": "7"}
+    assert history.latest_files(bench.journal.entries) == bench.ended.files
+
+
+async def test_an_advisory_review_is_skipped_for_unchecked_work_or_an_unusable_reviewer(bench, model):
+    model.replies(*["no verdict"] * 3)
+    review = "review: {by: critic, otherwise: continue, only_if_checked: true}"
+    unchecked = "check: {run: 'false', rounds: 0, otherwise: continue}"
+    ended = await bench.run(team(f"- {{id: a, text: x, {unchecked}, {review}}}\n- {{id: b, text: x, {review}}}"))
+    assert (ended.status, {call.step for call in bench.events("call.reserved")}) == ("succeeded", {"b"})
+
+
+def test_interfaces_stop_at_their_limit_and_a_taken_name_is_numbered():
+    files = {f"m{number}.test.js": "function f() {}\n" * 2_000 for number in range(400)}
+    assert len(Template("{{ files | interfaces(files, 5000) }}").render({"files": files})) < 10_000
+    assert Expression("'m1.test.js' | unused_in(files)").evaluate({"files": files}) == "m1_2.test.js"
 
 
 async def test_a_step_that_may_be_skipped_leaves_the_file_as_it_was(bench, model):

@@ -65,9 +65,11 @@ class Court:
     def recorder(self):
         return Recorder(self.journal, self.journal.entries)
 
-    async def __call__(self, files, *, planned=(), before=None, **checks):
+    async def __call__(self, files, *, planned=(), before=None, is_follow_up=False, **checks):
         world = World(self.recorder, None, {}, self, self.journal, Halt(), RunLimits())
-        return await judge(world, Delivery(encoded(files), planned, encoded(before or {})), Acceptance(**checks))
+        return await judge(
+            world, Delivery(encoded(files), planned, encoded(before or {}), True, is_follow_up), Acceptance(**checks)
+        )
 
     def passed(self, step=ACCEPTANCE_STEP):
         return [entry.event.passed for entry in self.journal.entries if entry.event.step == step]
@@ -272,6 +274,14 @@ async def test_a_change_must_pass_the_old_tests_with_their_old_data(court):
         ["The change breaks earlier tests: 1 of 1 no longer pass.", "test_main.py::test_example[2-4]"],
     )
     assert (await court({"main.py": rewritten["main.py"]}, before=COMMAND)).verdict == "failed"
+
+
+async def test_a_follow_up_earns_nothing_for_what_was_there_before(court):
+    before = {"calc.py": LIBRARY, "later.py": "def later():\n    pass\n"}
+    judgement = await court({**before, "docs/plan.md": "Soon."}, before=before, is_follow_up=True, commands=["true"])
+    assert judgement.verdict == "unchecked"
+    assert "did not change the program" in judgement.detail
+    assert "later.py" in judgement.detail
 
 
 async def test_faults_that_a_project_came_with_do_not_fail_a_change(court):

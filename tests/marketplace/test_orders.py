@@ -213,6 +213,14 @@ def test_a_zip_outlasts_a_refused_form(buyer, slug, tmp_path):
     assert f'name="upload" value="{Upload.objects.get().pk}"' in page.text
 
 
+def test_another_zip_of_the_same_name_is_another_launch(buyer, slug, tmp_path):
+    for text in ("wrong", "right"):
+        (tmp_path / "mine.zip").write_bytes(zipped({"a.txt": text}))
+        with (tmp_path / "mine.zip").open("rb") as file:
+            buyer.browser.post(f"/teams/{slug}/launch", {**FORM, "zip": file})
+    assert Run.objects.count() == 2
+
+
 def test_trying_again_fills_in_the_form_that_the_run_came_from(buyer, person, slug, post):
     zip_id = upload(buyer, zipped({"a.txt": "a"})).json()["id"]
     buyer.browser.post(f"/teams/{slug}/launch", {**FORM, "upload": zip_id})

@@ -56,13 +56,15 @@ export class Working implements Panel {
 
 export class Files implements Panel {
   private files: Record<string, FileRef | null> = {};
+  private settled: Record<string, FileRef | null> = {}; // after the last top-level step, so with rollbacks undone
 
   constructor(private readonly addresses: Addresses) {}
 
   apply(event: RunEvent): void {
     if (event.type === "file.written") this.files = { ...this.files, [event.path]: event.file };
+    else if (event.type === "step.finished" && !event.step.includes("/")) this.files = this.settled = { ...this.settled, ...event.changed };
     else if (event.type === "step.finished" && Object.keys(event.changed).length) this.files = { ...this.files, ...event.changed };
-    else if (event.type === "run.started" || event.type === "run.ended") this.files = event.files ?? {};
+    else if (event.type === "run.started" || event.type === "run.ended") this.files = this.settled = event.files ?? {};
     else return;
     const paths = Object.keys(this.files).filter((path) => this.files[path]);
     byId("files").replaceChildren(...paths.sort().map((path) => make("li", "", link(this.addresses.file(path), path))));

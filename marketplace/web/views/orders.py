@@ -7,7 +7,7 @@ from uuid import UUID
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import ValidationError
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.urls import path, reverse
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
@@ -20,8 +20,8 @@ from marketplace.refusals import Refusal
 from marketplace.runs import queries, services, waiting
 from marketplace.runs.models import Run
 from marketplace.runs.orders import first_attempt, order_of
-from marketplace.web.context import signed_in
 from marketplace.web.forms import ForkForm, OrderForm, filled_from
+from marketplace.web.viewing import own_run
 from marketplace.web.views import checks as check_views
 
 REPLIES_SHOWN = 5
@@ -31,7 +31,7 @@ REPLY_CHARS_SHOWN = 6_000
 @require_POST
 @login_required
 def answer(request: HttpRequest, run_id: UUID) -> HttpResponse:
-    run, typed = _run(request, run_id), request.POST.get("text", "")
+    run, typed = own_run(request, run_id), request.POST.get("text", "")
     try:
         waiting.answer(run=run, step=request.POST.get("step", ""), text=None if "decide" in request.POST else typed)
     except Refusal as refusal:
@@ -43,7 +43,7 @@ def answer(request: HttpRequest, run_id: UUID) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "POST"])
 @login_required
 def change(request: HttpRequest, run_id: UUID) -> HttpResponse:
-    run = _run(request, run_id)
+    run = own_run(request, run_id)
     team, earlier = latest_version(user=run.owner, slug=run.version.listing.slug).team, order_of(run)
     if request.method != "POST":
         form = OrderForm(team, initial=_change_begins_with(earlier, run_in_query(request, "again")))
@@ -65,7 +65,7 @@ def change(request: HttpRequest, run_id: UUID) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "POST"])
 @login_required
 def fork(request: HttpRequest, run_id: UUID) -> HttpResponse:
-    run = _run(request, run_id)
+    run = own_run(request, run_id)
     if request.method != "POST":
         form = ForkForm(initial={"step": request.GET.get("step", "")})
     elif (form := ForkForm(request.POST)).is_valid():
@@ -95,14 +95,14 @@ def fork(request: HttpRequest, run_id: UUID) -> HttpResponse:
 @login_required
 def again(request: HttpRequest, run_id: UUID) -> HttpResponse:
     """Leads to the form that the run came from, filled in as it was."""
-    first = first_attempt(_run(request, run_id))
+    first = first_attempt(own_run(request, run_id))
     name, argument = ("change", first.parent_id) if first.parent_id else ("launch", first.version.listing.slug)
     return redirect(reverse(name, args=[argument], query={"again": str(run_id)}))
 
 
 def run_in_query(request: HttpRequest, name: str) -> Run | None:
     try:
-        return _run(request, request.GET[name]) if name in request.GET else None
+        return own_run(request, request.GET[name]) if name in request.GET else None
     except ValidationError as error:
         raise Http404 from error
 
@@ -115,10 +115,6 @@ def _change_begins_with(earlier: Order, tried: Run | None) -> dict[str, Any]:
         own = checks.without(order.terms.checks, earlier.acceptance)
         order = replace(order, terms=order.terms.model_copy(update={"checks": own}))
     return filled_from(order)
-
-
-def _run(request: HttpRequest, run_id: UUID | str) -> Run:
-    return get_object_or_404(queries.runs_of(signed_in(request)), pk=run_id)
 
 
 routes = [

@@ -9,7 +9,7 @@ from asgiref.sync import sync_to_async
 from django.contrib.auth.decorators import login_required
 from django.db import connection
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.urls import path
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
@@ -20,10 +20,9 @@ from marketplace.previews import deliveries, examples, servers, trials
 from marketplace.previews.deliveries import Delivery
 from marketplace.previews.origins import preview_url
 from marketplace.previews.visits import SANDBOX_FLAGS
-from marketplace.runs import queries
 from marketplace.runs.models import Run
-from marketplace.web.context import signed_in
 from marketplace.web.trial_form import TrialForm
+from marketplace.web.viewing import own_run
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -60,16 +59,12 @@ def server_state(request: HttpRequest, run_id: UUID) -> HttpResponse:
 @require_POST
 @login_required
 def restart_server(request: HttpRequest, run_id: UUID) -> HttpResponse:
-    servers.reset(_run(request, run_id).pk)
+    servers.reset(own_run(request, run_id).pk)
     return redirect("try", run_id)
 
 
-def _run(request: HttpRequest, run_id: UUID) -> Run:
-    return get_object_or_404(queries.runs_of(signed_in(request)), pk=run_id)
-
-
 def _delivery(request: HttpRequest, run_id: UUID) -> tuple[Run, Delivery]:
-    run = _run(request, run_id)
+    run = own_run(request, run_id)
     return run, deliveries.of(run)
 
 
