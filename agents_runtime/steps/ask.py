@@ -37,7 +37,7 @@ class Ask(Step):
 
     def inspect_own(self, lint: Lint) -> set[str]:
         lint.at("role").role(self.role)
-        lint.at("ask").uses(self.ask)
+        lint.seeing({"try_number"}).at("ask").uses(self.ask)
         lint.at("writes").path(self.writes)
         lint.at("edits").path(self.edits)
         lint.at("function").uses(self.function)
@@ -61,14 +61,14 @@ class Ask(Step):
         path = await self._path(scope, target.render(scope.visible)) if target else None
         old = _text_of(scope, path) if self.edits and path else ""
         function = self.function.render(scope.visible) if self.function else ""
-        request = self.ask.render(scope.visible)
+        position = f"{scope.position}:{path}"  # a loop that is done again may put another file in this place
+        draft = scope.drafts.get(position)
+        number = draft.number + 1 if draft else 1
+        request = self.ask.render({"try_number": number, **scope.visible})
         if path and old:
             request += f"\n\n{edits.instruction(path, old, function or None)}"
         elif path and self.returns is None:
             request += f"\n\nReply with all of {path} in one code block."
-
-        position = f"{scope.position}:{path}"  # a loop that is done again may put another file in this place
-        draft = scope.drafts.get(position)
 
         def read(reply: str) -> Any:
             if self.returns is not None:
@@ -84,7 +84,7 @@ class Ask(Step):
         revision = scope.revision if self.retry == "revise" else None
         question = Question(self.role, _wordings(request, revision, draft), read, self.returns, self.max_tokens)
         output, reply = await ask(scope, "ask", question)
-        scope.drafts[position] = Draft(reply, output)
+        scope.drafts[position] = Draft(reply, output, number)
         if revision:
             revision.changed.append(draft is None or draft.output != output)
         if path:

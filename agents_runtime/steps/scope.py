@@ -30,6 +30,7 @@ class Revision:
 class Draft:
     reply: str
     output: Any
+    number: int
 
 
 @dataclass(frozen=True)

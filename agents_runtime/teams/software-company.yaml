@@ -193,6 +193,8 @@ steps:
         value: files["examples.json"] if given and project.keep_old_tests else "{}"
       - id: has_examples
         value: quoted | length > 0 or '"prints":' in old_examples
+      - id: reading
+        text: Read the {{ "options with argparse" if quoted and " --" in quoted[0].command else "arguments from sys.argv" }}
       - id: harness
         title: Write the tests
         when: '"test_main.py" not in files'
@@ -229,7 +231,7 @@ steps:
       - id: attempt
         title: Write it and run it
         steps:
-          - id: program
+          - id: program  # Asked the same way, a small model makes the same mistake, so later tries are worded otherwise.
             title: Write main.py
             role: engineer
             edits: main.py
@@ -244,10 +246,12 @@ steps:
 
               {% if given %}
               Keep what works as it is.
-              {% elif quoted and " --" not in quoted[0].command %}
-              Write it as one short Python program. Read the arguments from sys.argv, and print only the result.
+              {% elif quoted and try_number in [3, 4, 6, 8, 10] %}
+              Write a Python function `solve` that returns the result as a string, such as {{ quoted[0].prints | tojson }}. {{ reading }}, and end with print(solve(...)).
+              {% elif quoted and try_number in [5, 9] %}
+              First explain in two sentences why the result is `{{ quoted[0].prints }}`. Then write it as a short Python program. {{ reading }}, and print only the result.
               {% elif quoted %}
-              Write it as one short Python program. Read the options with argparse, and print only the result.
+              Write it as one short Python program. {{ reading }}, and print only the result.
               {% else %}
               Write a short Python program that does everything the request asks for. Read the inputs with argparse, using long option names, and print the result.
               {% endif %}
@@ -319,8 +323,7 @@ steps:
               otherwise: continue
         check:
           run: |
-            inspect-code main.py || exit 1
-            report=$(run-tests) || { echo "$report"; exit 1; }
+            report=$(inspect-code main.py && run-tests) || { grep -vE '^(No faults|  (assert |at test_main|[-+?] ))' <<< "$report"; exit 1; }
             python -c '
             import json, shlex, subprocess
             for example in json.load(open("examples.json"))["examples"]:
@@ -328,7 +331,7 @@ steps:
                 subprocess.run(shlex.split(example["command"]))
             '
           timeout_s: 120
-          rounds: 7
+          rounds: 9
           keep: best
           otherwise: continue
         review:

@@ -89,6 +89,13 @@ async def test_a_repair_builds_on_the_best_version_and_that_one_is_delivered(ben
     assert history.latest_files(bench.journal.entries) == bench.ended.files
 
 
+async def test_an_ask_knows_which_try_it_is(bench, model):
+    model.replies("a", "b", "c")
+    check = "check: {run: grep c f}"
+    await bench.run(team(f"- {{id: a, role: writer, ask: '{{{{ try_number }}}}', writes: f, retry: afresh, {check}}}"))
+    assert [request.last[0] for request in model.requests] == ["1", "2", "3"]
+
+
 async def test_an_advisory_review_is_skipped_for_unchecked_work_or_an_unusable_reviewer(bench, model):
     model.replies(*["no verdict"] * 3)
     review = "review: {by: critic, otherwise: continue, only_if_checked: true}"
