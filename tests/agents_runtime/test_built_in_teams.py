@@ -6,6 +6,7 @@ import pytest
 
 from agents_runtime import teams
 from agents_runtime.engine import questions
+from agents_runtime.workspace.files import reference
 from tests.support.deliveries import delivery
 from tests.support.teams import GOAL, TIP_PROGRAM, company_delivering, company_reply, schema_of, verdict
 
@@ -206,3 +207,14 @@ async def test_what_the_user_finds_starts_another_sprint_that_edits_the_files(be
     assert (ended.verdict, ended.outputs["sprints"]) == ("self_tested", [["Shares are not rounded."], []])
     assert "Shares are not rounded." in prompts(model, "change or add")[0]
     assert bench.files["rates.py"] == RATES.replace("total / people", "round(total / people, 2)")
+
+
+async def test_a_project_that_was_brought_in_is_edited_and_keeps_its_tests(bench, model):
+    files = {"rates.py": RATES, "test_acceptance.py": TIP_FILES["test_tip.py"], "README.md": "Mine."}
+    given = {path: reference(text.encode()) for path, text in files.items()}
+    bench.journal.blobs = {given[path].digest: text.encode() for path, text in files.items()}
+    tax = "def tax(bill):\n    return bill / 5\n"
+    tests = "from rates import tax\n\n\ndef test_tax():\n    assert tax(10) == 2\n"
+    model.script = company_delivering({"rates.py": tax, "notes.db": "", "test_tax.py": tests})
+    assert (await bench.run(COMPANY, goal="Add tax", files=given)).verdict == "self_tested"
+    assert bench.files == {**files, "rates.py": f"{RATES}\n\n{tax}", "test_acceptance_2.py": tests}

@@ -11,7 +11,7 @@ from websockets.exceptions import InvalidStatus
 
 from agents_runtime.core.money import format_usd, parse_usd
 from agents_runtime.testing.model_server import Answer
-from tests.support.pages import is_accessible, launch, sign_up
+from tests.support.browser import is_accessible, launch, sign_up
 from tests.support.teams import GOAL, TIP_PROGRAM, company_reply, verdict
 from tests.support.waiting import PATIENCE_S
 

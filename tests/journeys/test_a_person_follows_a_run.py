@@ -10,7 +10,8 @@ from playwright.sync_api import expect
 from agents_runtime.core.money import format_usd
 from agents_runtime.language import diagrams
 from agents_runtime.testing.model_server import Answer
-from tests.support.pages import STUDIO, is_accessible, studio_reply
+from tests.support.browser import is_accessible
+from tests.support.pages import STUDIO, studio_reply
 from tests.support.teams import team
 
 AWKWARD = [

@@ -10,8 +10,8 @@ from playwright.sync_api import expect
 
 from agents_runtime.testing.model_server import Answer
 from agents_runtime.workspace.archive import MAX_ZIP_BYTES
+from tests.support.browser import is_accessible, launch
 from tests.support.orders import BRANCHING, CHANGER, CHOOSY, CURIOUS, branching_reply, prints, zipped
-from tests.support.pages import is_accessible, launch
 from tests.support.teams import team
 from tests.support.waiting import PATIENCE_S, until
 

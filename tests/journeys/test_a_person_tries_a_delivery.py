@@ -11,8 +11,8 @@ from playwright.sync_api import expect
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
+from tests.support.browser import is_accessible
 from tests.support.deliveries import delivery
-from tests.support.pages import is_accessible
 from tests.support.store import Customer
 from tests.support.teams import team
 from tests.support.waiting import until

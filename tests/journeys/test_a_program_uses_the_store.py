@@ -39,7 +39,7 @@ def test_a_watcher_that_reconnects_or_comes_late_gets_every_event_once_in_order(
 
 def test_one_user_cannot_read_watch_or_stop_anothers_run(store, customer, model):
     pause = threading.Event()
-    model.replies(Answer("mine", pause=pause))
+    model.replies(Answer("print('mine')", pause=pause))
     run_id = customer.launch("solo")
     with store.customer("stranger@example.com") as stranger:
         assert {
@@ -92,7 +92,7 @@ def test_a_provider_that_stays_down_costs_nothing(customer, model):
 
 def test_simultaneous_launches_spend_a_wallet_once(customer, model):
     pause = threading.Event()
-    model.script = lambda _: Answer("ok", pause=pause)
+    model.script = lambda _: Answer("print('ok')", pause=pause)
 
     def launch(key):
         order = {"team": "solo", "goal": "a goal", "cap_micros": 3_000_000}
