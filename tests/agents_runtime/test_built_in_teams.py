@@ -66,10 +66,11 @@ async def test_a_quick_script_takes_four_roles_and_its_reviewer_sees_it_run(benc
     [
         (GOAL, TIP_PROGRAM.replace("import argparse", ""), "argparse"),
         (GOAL, TIP_PROGRAM.replace("type=float, ", ""), "TypeError"),
+        (GOAL, TIP_PROGRAM + "def f():\n    int('x')\ndef g():\n    f()\ng()\n", "invalid literal"),
         (GOAL, "input('Bill: ')\n", "EOFError"),
         (WITH_EXAMPLE, TIP_PROGRAM.replace("0.15", "15"), "must print only 'Tip: 15.00'"),
     ],
-    ids=range(4),
+    ids=range(5),
 )
 async def test_a_faulty_script_goes_back_to_the_engineer_with_the_evidence(bench, model, goal, faulty, told):
     model.script = writing(faulty, TIP_PROGRAM)

@@ -14,6 +14,8 @@ def describe(error: BaseException, root: Path) -> str:
     if type(error).__name__ == "FixtureLookupError":
         return f"There is no fixture '{getattr(error, 'argname', '')}'. Remove that parameter from the test."
     said = f"{type(error).__name__}: {error}".replace(f"{root}/", "").removeprefix("AssertionError: ")
+    if "\n" in (own := said.partition("\nassert ")[0]) and not said.startswith("assert "):
+        said = own  # the test quotes something, such as a traceback, and pytest's account would push out its end
     lines = [line.strip()[:LINE_CHARS] for line in said.splitlines() if line.strip() and "Use -v" not in line]
     if len(lines) > MESSAGE_LINES:  # the end of a subprocess's traceback says more than its start
         lines[2 : 3 - MESSAGE_LINES] = ["..."]
