@@ -77,7 +77,7 @@ def _unused_in(path: str, taken: Container[str]) -> str:
     folder, slash, name = path.rpartition("/")
     stem, dot, suffixes = name.partition(".")
     numbered = (f"{folder}{slash}{stem}_{number}{dot}{suffixes}" for number in itertools.count(2))
-    return next(each for each in metered(itertools.chain([path], numbered)) if each not in taken)
+    return next(each for each in itertools.chain([path], numbered) if each not in taken)
 
 
 FILTERS: dict[str, Callable[..., Any]] = {
