@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from agents_runtime.cli import memories, secrets, skills
 from agents_runtime.core.errors import BadInput, Unavailable
 
 EXIT_FAILED = 1
@@ -27,6 +28,8 @@ def main(argv: Sequence[str] | None = None, *, more_commands: Callable[[AddComma
     if more_commands:
         more_commands(add)
     _add_commands(add)
+    for kept in (memories, secrets, skills):
+        kept.add_command(add)
     arguments = parser.parse_args(argv)
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
@@ -59,6 +62,10 @@ def _add_commands(add: AddCommand) -> None:
         "--drop-old-checks", action="store_true", help="the change is meant to alter what old tests and checks expect"
     )
     run.add_argument("--ask", action="store_true", help="let the team ask you questions; the run then ends as waiting")
+    run.add_argument("--person", metavar="ROLE", action="append", default=[], help="play this role yourself")
+    run.add_argument("--grant", metavar="TOOL", action="append", default=[], help="a tool that reaches beyond the run")
+    run.add_argument("--host", metavar="HOST", action="append", default=[], help="a host that its tools may reach")
+    run.add_argument("--unasked", metavar="TOOL", action="append", default=[], help="let it act without your approval")
     going_on = run.add_mutually_exclusive_group()
     going_on.add_argument("--answer", metavar="TEXT", help="with --resume: your answer to the team's question")
     going_on.add_argument("--no-answer", action="store_true", help="with --resume: let the team decide")

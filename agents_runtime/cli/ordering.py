@@ -9,11 +9,12 @@ from agents_runtime.cli import progress
 from agents_runtime.core.errors import BadInput
 from agents_runtime.core.journal import Entry
 from agents_runtime.core.money import parse_usd
+from agents_runtime.core.tools import Grants
 from agents_runtime.engine import changes
 from agents_runtime.engine.checks import holds_any_of, load_checks
 from agents_runtime.engine.order import Order, clean_goal
 from agents_runtime.engine.run_folder import RunFolder
-from agents_runtime.engine.terms import Terms
+from agents_runtime.engine.terms import BUYER, Terms
 from agents_runtime.language.sections import suggest
 from agents_runtime.template import Team, load_team, parse_team
 from agents_runtime.template.inputs import chosen
@@ -34,6 +35,8 @@ def new_order(arguments: Namespace) -> tuple[Order, Project]:
         inputs=_inputs(arguments.input, team),
         checks=load_checks(arguments.checks) if arguments.checks else Acceptance(),
         attended=arguments.ask,
+        people=dict.fromkeys(arguments.person, BUYER),
+        grants=Grants(tools=arguments.grant, hosts=arguments.host, unasked=arguments.unasked),
         keep_old_tests=not arguments.drop_old_checks,
     )
     order = Order(team, clean_goal(arguments.goal), cap_micros, arguments.accept, terms)

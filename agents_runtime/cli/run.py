@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 
-from agents_runtime.cli import EXIT_FAILED, ordering, progress
+from agents_runtime.cli import EXIT_FAILED, belongings, ordering, progress
 from agents_runtime.core.errors import BadInput, Unavailable
 from agents_runtime.core.events import Asked, RunEnded
 from agents_runtime.core.journal import Entry, JournalLost
@@ -96,7 +96,8 @@ def _preflight(
     order: Order, configured: settings.Endpoints | None, carried: list[Entry], files: Mapping[str, bytes]
 ) -> None:
     endpoints = configured or choice.endpoints(name="the local model", port=1)
-    asyncio.run(preflight(order, {tier: endpoint.spec for tier, endpoint in endpoints.items()}, carried, files))
+    specs = {tier: endpoint.spec for tier, endpoint in endpoints.items()}
+    asyncio.run(preflight(order, specs, carried, files, belongings.for_team(order.team).tools))
 
 
 @contextmanager
@@ -117,7 +118,10 @@ async def _advance(order: Order, endpoints: settings.Endpoints, folder: RunFolde
     for stop_signal in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(stop_signal, halt.stop)
     try:
-        return await advance(order, Means(connections.models(endpoints), folder, folder, Bubblewrap()), halt)
+        means = Means(
+            connections.models(endpoints), folder, folder, Bubblewrap(), belongings=belongings.for_team(order.team)
+        )
+        return await advance(order, means, halt)
     except JournalLost as error:
         raise Unavailable(f"{error} Put that right, then add --resume.") from error
     finally:

@@ -21,6 +21,8 @@ CallOutcome = Literal[
     "lost",  # the process died while the call was open
 ]
 
+AskedKind = Literal["answer", "choose", "approve", "edit", "upload"]
+
 
 class _Event(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True)
@@ -65,6 +67,7 @@ class CallReserved(_Event):
     price: Price
     max_output_tokens: int
     reserved_micros: int
+    is_tool: bool = False  # the fixed price of a tool, which `model` then names
 
 
 class TextWritten(_Event):
@@ -133,12 +136,61 @@ class Asked(_Event):
     step: str
     role: str
     text: str
+    kind: AskedKind = "answer"
+    options: list[str] = []
+    seat: str = ""  # the role whose person is asked; otherwise the buyer is
 
 
 class Answered(_Event):
     type: Literal["question.answered"] = "question.answered"
     step: str
     text: str | None  # None: the team is to decide
+
+
+class Said(_Event):
+    """Words that came from no model: from a rule, a program or a world."""
+
+    type: Literal["message"] = "message"
+    step: str
+    role: str
+    text: str
+    to: list[str] | None = None  # None: everyone
+
+
+class ToolCalled(_Event):
+    type: Literal["tool.called"] = "tool.called"
+    call: str
+    step: str
+    role: str
+    tool: str
+    arguments: dict[str, Any]
+
+
+class ToolReturned(_Event):
+    type: Literal["tool.returned"] = "tool.returned"
+    call: str
+    step: str
+    tool: str
+    ok: bool
+    output: str
+    changed: dict[str, FileRef | None] = {}
+
+
+class Milestone(_Event):
+    """Something that a step achieved or decided, such as `speaker_chosen`, in words and as data."""
+
+    type: Literal["milestone"] = "milestone"
+    step: str
+    name: str
+    text: str
+    data: dict[str, Any] = {}
+
+
+class Recorded(_Event):
+    """Something was read or drawn that a replay needs. The value is private."""
+
+    type: Literal["recorded"] = "recorded"
+    step: str
 
 
 class Notice(_Event):
@@ -173,6 +225,11 @@ Event = Annotated[
     | FilesPlanned
     | Asked
     | Answered
+    | Said
+    | ToolCalled
+    | ToolReturned
+    | Milestone
+    | Recorded
     | Notice
     | RunEnded,
     Field(discriminator="type"),

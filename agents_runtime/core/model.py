@@ -25,9 +25,17 @@ class Message:
 
 
 @dataclass(frozen=True)
+class Function:
+    name: str
+    description: str
+    parameters: JsonSchema
+
+
+@dataclass(frozen=True)
 class Prompt:
     messages: tuple[Message, ...]
     schema: JsonSchema | None = None
+    functions: tuple[Function, ...] = ()  # a call to one comes back as text: {"tool": NAME, "arguments": {...}}
 
     @property
     def most_tokens(self) -> int:
@@ -85,4 +93,4 @@ class Model(Protocol):
         """Makes exactly one request, with no retry. Raises ProviderError."""
 
 
-Models = Mapping[Tier, Model]
+Models = Mapping[str, Model]  # by tier, and by name

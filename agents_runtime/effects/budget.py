@@ -12,9 +12,7 @@ USEFUL_OUTPUT_TOKENS = 256
 
 class CapReached(EndRun):
     def __init__(self, *, needed_micros: int, left_micros: int) -> None:
-        detail = (
-            f"The next model call needs {format_usd(needed_micros)} set aside, and {format_usd(left_micros)} is left."
-        )
+        detail = f"The next call needs {format_usd(needed_micros)} set aside, and {format_usd(left_micros)} is left."
         super().__init__(StopReason.CAP_REACHED, detail)
         self.needed_micros = needed_micros
 
@@ -38,10 +36,7 @@ class Budget:
     async def reserve(self, price: Price, *, prompt_tokens: int, output_tokens: int) -> Reservation:
         """Waits for other calls to settle if the whole reply does not fit; with none left, settles for less."""
         wanted = price.worst_case_micros(prompt_tokens=prompt_tokens, output_tokens=output_tokens)
-        while wanted > self._left_micros and self.reserved_micros:
-            self._settled.clear()
-            await self._settled.wait()
-        left = self._left_micros
+        left = await self._left_once_room_for(wanted)
         granted = price.affordable_output_tokens(micros=left, prompt_tokens=prompt_tokens, at_most=output_tokens)
         if granted < (least := min(output_tokens, USEFUL_OUTPUT_TOKENS)):
             needed = price.worst_case_micros(prompt_tokens=prompt_tokens, output_tokens=least)
@@ -50,11 +45,23 @@ class Budget:
         self.reserved_micros += micros
         return Reservation(micros, granted, shrunk=granted < output_tokens)
 
+    async def reserve_price(self, micros: int) -> Reservation:
+        if micros > (left := await self._left_once_room_for(micros)):
+            raise CapReached(needed_micros=micros, left_micros=max(left, 0))
+        self.reserved_micros += micros
+        return Reservation(micros, 0, shrunk=False)
+
     def settle(self, reservation: Reservation, *, charged_micros: int, overrun_micros: int = 0) -> None:
         assert 0 <= charged_micros <= reservation.micros
         self.reserved_micros -= reservation.micros
         self.spent_micros += charged_micros + overrun_micros
         self._settled.set()
+
+    async def _left_once_room_for(self, wanted_micros: int) -> int:
+        while wanted_micros > self._left_micros and self.reserved_micros:
+            self._settled.clear()
+            await self._settled.wait()
+        return self._left_micros
 
     @property
     def _left_micros(self) -> int:

@@ -1,18 +1,21 @@
 """The one object through which the steps of a run reach anything outside themselves."""
 
 import asyncio
+import json
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
+from agents_runtime.core.belongings import Belongings
 from agents_runtime.core.errors import EndRun, Unavailable
-from agents_runtime.core.events import Checked, FileRef, FileWritten
+from agents_runtime.core.events import Checked, FileRef, FileWritten, Recorded
 from agents_runtime.core.journal import Blobs
 from agents_runtime.core.model import Models
 from agents_runtime.core.outcome import StopReason
 from agents_runtime.core.sandbox import Command, CommandResult, Sandbox
 from agents_runtime.core.text import clip
+from agents_runtime.effects.budget import Budget
 from agents_runtime.effects.calls import Call, Caller, Reply
 from agents_runtime.effects.halt import Halt
 from agents_runtime.effects.limits import RunLimits
@@ -32,6 +35,8 @@ class World:
     blobs: Blobs
     halt: Halt
     limits: RunLimits
+    budget: Budget
+    belongings: Belongings
     _used: Counter[str] = field(default_factory=Counter)
 
     def count(self, what: Literal["steps", "calls", "output_characters"], amount: int = 1) -> None:
@@ -43,6 +48,15 @@ class World:
         self.count("calls")
         await asyncio.sleep(0)  # even when the reply is replayed
         return await self.caller.call(call)
+
+    async def once(self, key: str, step: str, effect: Callable[[], Awaitable[Any]]) -> Any:
+        """Keeps the effect's JSON result for every replay. A crash can repeat the effect, so that must do no harm."""
+        if recorded := self.recorder.find(key):
+            return json.loads(recorded.private["value"])
+        self.halt.check()
+        value = json.dumps(await effect())
+        await self.recorder.record(key, Recorded(step=step), value=value)
+        return json.loads(value)
 
     async def execute(self, key: str, command: Command, files: Mapping[str, bytes], about: Checked) -> Checked:
         """Runs a command on a copy of the files, once, and records `about` with the result filled in."""

@@ -10,10 +10,7 @@ from agents_runtime.effects import billing
 from agents_runtime.effects.calls import settlement_key
 from agents_runtime.engine.order import CLOSING_KEY
 
-_REPLAYED = (
-    *(events.StepStarted, events.StepFinished, events.FileWritten, events.CallReused),
-    *(events.Reviewed, events.Checked, events.Notice, events.FilesPlanned, events.Asked, events.Answered),
-)
+_OF_ONE_RUN = (events.RunStarted, events.CallSettled, events.TextWritten, events.RunEnded)
 
 
 def spent_micros(entries: Iterable[Entry]) -> int:
@@ -87,9 +84,9 @@ def carry_over(entries: Iterable[Entry]) -> Iterator[Entry]:
         event = entry.event
         if isinstance(event, events.CallReserved):
             attempts[event.call] = event, entry.private.get("prompt", [])
-        elif isinstance(event, events.CallSettled) and event.outcome == "answered":
+        elif isinstance(event, events.CallSettled) and "text" in entry.private:
             call, prompt = attempts[event.call]
             reused = events.CallReused(step=call.step, title=call.title, role=call.role, text=entry.private["text"])
             yield Entry(key=entry.key, event=reused, private={**entry.private, "prompt": prompt})
-        elif isinstance(event, _REPLAYED):
+        elif not isinstance(event, _OF_ONE_RUN):
             yield entry

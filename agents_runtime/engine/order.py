@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from agents_runtime.core.belongings import Belongings
 from agents_runtime.core.errors import BadInput
 from agents_runtime.core.events import RunStarted
 from agents_runtime.core.journal import Blobs, Entry, Journal
@@ -9,7 +10,7 @@ from agents_runtime.core.model import Models
 from agents_runtime.core.sandbox import Sandbox
 from agents_runtime.core.text import well_formed
 from agents_runtime.effects.limits import RunLimits
-from agents_runtime.engine.terms import Terms
+from agents_runtime.engine.terms import BUYER, Terms
 from agents_runtime.template import Team
 from agents_runtime.template.inputs import chosen
 from agents_runtime.verify.acceptance import Acceptance
@@ -38,6 +39,11 @@ class Order:
         return chosen(self.team.inputs, self.terms.inputs)
 
     @property
+    def people(self) -> dict[str, str]:
+        offered = [name for name, role in self.team.roles.items() if role.person and self.terms.attended]
+        return dict.fromkeys(offered, BUYER) | self.terms.people
+
+    @property
     def acceptance(self) -> Acceptance:
         checks = self.terms.checks
         return checks.model_copy(update={"commands": (*checks.commands, self.accept)}) if self.accept else checks
@@ -60,6 +66,7 @@ class Means:
     blobs: Blobs
     sandbox: Sandbox
     limits: RunLimits = field(default_factory=RunLimits)
+    belongings: Belongings = field(default_factory=Belongings)
 
 
 def clean_goal(goal: str) -> str:

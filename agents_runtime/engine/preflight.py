@@ -2,14 +2,17 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NoReturn
 
+from agents_runtime.core.belongings import Belongings
 from agents_runtime.core.errors import BadInput, EndRun, Unavailable
 from agents_runtime.core.journal import Entry
-from agents_runtime.core.model import HIDDEN_PROMPT_TOKENS, Completion, ModelSpec, Prompt, Tier
+from agents_runtime.core.model import HIDDEN_PROMPT_TOKENS, Completion, ModelSpec, Prompt
 from agents_runtime.core.money import format_usd
 from agents_runtime.core.outcome import StopReason
 from agents_runtime.core.sandbox import Command, CommandResult, Offer
+from agents_runtime.core.tools import Toolbox
 from agents_runtime.effects.budget import Budget, CapReached
 from agents_runtime.effects.halt import Halt
 from agents_runtime.effects.recorder import Recorder
@@ -21,9 +24,10 @@ REHEARSAL_ENTRIES = 20
 
 async def preflight(
     order: Order,
-    specs: Mapping[Tier, ModelSpec],
+    specs: Mapping[str, ModelSpec],
     carried: Sequence[Entry] = (),
     files: Mapping[str, bytes] | None = None,
+    toolbox: Toolbox | None = None,
 ) -> None:
     """Rehearses the run with no money as far as its first new call, which tells exactly what that call needs.
 
@@ -31,8 +35,12 @@ async def preflight(
     """
     if order.cap_micros <= 0:
         raise BadInput("The cap must be more than zero.")
+    toolbox = toolbox or Toolbox()
+    order.team.require(order.terms.grants, toolbox)
+    inert = {name: replace(tool, run=_end_rehearsal) for name, tool in toolbox.ready.items()}
     nowhere = _Nowhere({order.terms.files[path].digest: content for path, content in (files or {}).items()})
-    means = Means({tier: _Uncallable(spec) for tier, spec in specs.items()}, nowhere, nowhere, nowhere)
+    models = {name: _Uncallable(spec) for name, spec in specs.items()}
+    means = Means(models, nowhere, nowhere, nowhere, belongings=Belongings(Toolbox(inert)))
     scope = root_scope(order, means, Recorder(nowhere, carried), Budget(cap_micros=-1), Halt())
     try:
         await take_steps(order, scope)
@@ -48,12 +56,16 @@ async def preflight(
             raise BadInput(cause.detail) from ending
 
 
-def _cheapest_call(order: Order, specs: Mapping[Tier, ModelSpec]) -> int:
+def _cheapest_call(order: Order, specs: Mapping[str, ModelSpec]) -> int:
     """For when the rehearsal ends before any call, as it does at a sandbox command."""
     prices = [specs[order.team.roles[name].model].price for step in order.team.walk() for name in step.speakers]
     return min(
         (each.worst_case_micros(prompt_tokens=HIDDEN_PROMPT_TOKENS, output_tokens=1) for each in prices), default=0
     )
+
+
+async def _end_rehearsal(*_: object) -> NoReturn:
+    raise EndRun(StopReason.LIMIT_REACHED, "The rehearsal is over.")
 
 
 @dataclass(frozen=True)
@@ -82,13 +94,13 @@ class _Nowhere:
     async def append(self, entry: Entry) -> None:
         self._entries += 1
         if self._entries > REHEARSAL_ENTRIES:
-            raise EndRun(StopReason.LIMIT_REACHED, "The rehearsal is over.")
+            await _end_rehearsal()
 
     async def put(self, digest: str, content: bytes) -> None:
         return
 
     async def get(self, digest: str) -> bytes:
-        return self._blobs[digest]
+        return self._blobs[digest] if digest in self._blobs else await _end_rehearsal()
 
     async def run(self, command: Command, files: Mapping[str, bytes]) -> CommandResult:
         raise Unavailable("A rehearsal runs no code.")

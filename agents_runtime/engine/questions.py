@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from agents_runtime.core.events import Answered, Asked
 from agents_runtime.core.journal import Entry
 from agents_runtime.engine.order import clean_text
-from agents_runtime.steps.question import answer_key
+from agents_runtime.steps.people import answer_key
 
 MAX_ANSWER_CHARS = 4_000
 

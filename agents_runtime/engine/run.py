@@ -16,6 +16,7 @@ from agents_runtime.effects.recorder import Recorder
 from agents_runtime.effects.world import World
 from agents_runtime.engine import history
 from agents_runtime.engine.order import CLOSING_KEY, Means, Order
+from agents_runtime.engine.reflection import reflect
 from agents_runtime.steps.base import run_in_order
 from agents_runtime.steps.scope import Scope
 from agents_runtime.verify.verdict import Delivery, judge
@@ -39,6 +40,8 @@ async def advance(order: Order, means: Means, halt: Halt | None = None) -> RunEn
     budget = Budget(cap_micros=order.cap_micros, spent_micros=history.used_micros(entries))
     scope = root_scope(order, means, recorder, budget, halt or Halt())
     reason, detail, verdict = await _work(order, scope)
+    if order.team.memory and reason is not StopReason.AWAITING_ANSWER and not reason.can_continue:
+        await reflect(order, scope, f"{reason.status} ({reason}); verdict: {verdict}. {detail}".strip())
     for entry in history.settle_lost_calls(recorder.entries()):  # only a fault of our own leaves any
         await recorder.record(entry.key, entry.event)
     ended = RunEnded(
@@ -58,11 +61,24 @@ async def advance(order: Order, means: Means, halt: Halt | None = None) -> RunEn
 
 def root_scope(order: Order, means: Means, recorder: Recorder, budget: Budget, halt: Halt) -> Scope:
     caller = Caller(recorder, budget, halt, means.limits, order.terms.paid_replies)
-    world = World(recorder, caller, means.models, means.sandbox, means.blobs, halt, means.limits)
+    world = World(
+        recorder, caller, means.models, means.sandbox, means.blobs, halt, means.limits, budget, means.belongings
+    )
     terms = order.terms
+    grants = order.team.in_force(terms.grants, means.belongings.tools)
     project = terms.model_dump(include={"earlier_goals", "attended", "keep_old_tests"}) | asdict(means.sandbox.offer)
+    project |= {"tools": list(grants.tools), "people": list(order.people)}
     values = {"goal": order.goal, "project": project, **order.team.facts, **order.inputs}
-    return Scope(world, order.team.roles, values, Workspace(), corrections=terms.corrections, attended=terms.attended)
+    return Scope(
+        world,
+        order.team.roles,
+        values,
+        Workspace(),
+        corrections=terms.corrections,
+        attended=terms.attended,
+        people=order.people,
+        grants=grants,
+    )
 
 
 async def take_steps(order: Order, scope: Scope) -> Workspace:

@@ -3,8 +3,11 @@
 from pydantic import BaseModel, ConfigDict
 
 from agents_runtime.core.events import FileRef
+from agents_runtime.core.tools import Grants
 from agents_runtime.effects.calls import PaidReply
 from agents_runtime.verify.acceptance import Acceptance
+
+BUYER = "buyer"
 
 
 class Terms(BaseModel):
@@ -13,6 +16,8 @@ class Terms(BaseModel):
     inputs: dict[str, str] = {}  # one that is left out has the team's default
     checks: Acceptance = Acceptance()
     attended: bool = False  # whether the team may wait for an answer from the buyer
+    people: dict[str, str] = {}  # role -> BUYER, or the e-mail address of the user who is invited to play it
+    grants: Grants = Grants()
 
     # For work on existing files, which must already be in the run's Blobs.
     files: dict[str, FileRef] = {}

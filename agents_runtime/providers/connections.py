@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 
 import httpx2
 
-from agents_runtime.core.model import Completion, Fault, Model, Prompt, ProviderError, Tier
+from agents_runtime.core.model import Completion, Fault, Model, Prompt, ProviderError
 from agents_runtime.providers import faults, vendor_variables
 from agents_runtime.providers.settings import Endpoint, Endpoints, Provider
 
@@ -65,7 +65,7 @@ class Connections:
         self._providers: dict[Provider, tuple[httpx2.AsyncClient, asyncio.Semaphore]] = {}
         self._models: dict[Endpoint, Model] = {}
 
-    def models(self, endpoints: Endpoints) -> dict[Tier, Model]:
+    def models(self, endpoints: Endpoints) -> dict[str, Model]:
         for endpoint in endpoints.values():
             provider = endpoint.provider
             if provider not in self._providers:

@@ -88,7 +88,7 @@ class Endpoint:
     key: str = field(default="", repr=False)
 
 
-Endpoints = Mapping[Tier, Endpoint]
+Endpoints = Mapping[str, Endpoint]  # by tier, and by name
 
 
 def configured() -> Endpoints | None:

@@ -3,6 +3,22 @@
 Importing a module here registers its kind.
 """
 
-from agents_runtime.steps import ask, chat, command, for_each, parallel, question, repeat, sequence, text, value
-
-__all__ = ["ask", "chat", "command", "for_each", "parallel", "question", "repeat", "sequence", "text", "value"]
+from agents_runtime.steps import (  # noqa: F401
+    act,
+    ask,
+    chat,
+    command,
+    for_each,
+    make_skill,
+    parallel,
+    play,
+    question,
+    recall,
+    remember,
+    repeat,
+    role_play,
+    sequence,
+    text,
+    use,
+    value,
+)

@@ -1,12 +1,13 @@
 """Asks a role for something until the reply can be used."""
 
+import asyncio
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from agents_runtime.core.errors import EndRun
-from agents_runtime.core.model import JsonSchema, Message, Prompt
+from agents_runtime.core.model import Function, JsonSchema, Message, Prompt
 from agents_runtime.core.outcome import StopReason
 from agents_runtime.effects.budget import USEFUL_OUTPUT_TOKENS
 from agents_runtime.effects.calls import Call, room_for_reply
@@ -38,18 +39,26 @@ class Question(Generic[T]):
     read: Callable[[str], T]
     schema: JsonSchema | None = None
     max_output_tokens: int | None = None
+    functions: tuple[Function, ...] = ()
 
 
 async def ask(scope: Scope, topic: str, question: Question[T]) -> tuple[T, str]:
     """Returns what was read and the reply that it was read from."""
     role = scope.roles[question.role]
-    model = scope.world.models[role.model]
+    model = scope.model_of(question.role)
     name = display_name(question.role, role)
+    if (reply_by_rule := await _by_rule(scope, topic, question)) is not None:
+        return reply_by_rule
     wanted = min(question.max_output_tokens or 4 * USEFUL_OUTPUT_TOKENS, model.spec.max_output_tokens)
     fault = ""
     for number in range(1, TRIES + 1):
         prompts = [
-            _prompt(role.instructions, turns, question.schema, scope.correction, fault) for turns in question.wordings
+            Prompt(
+                _messages(role.instructions, turns, question.schema, scope.correction, fault),
+                question.schema,
+                question.functions,
+            )
+            for turns in question.wordings
         ]
         prompt = next((each for each in prompts if room_for_reply(model, each) >= wanted), prompts[-1])
         key = f"{scope.key}:{topic}#{number}"
@@ -66,7 +75,24 @@ async def ask(scope: Scope, topic: str, question: Question[T]) -> tuple[T, str]:
     raise NoUsableReply(f"{name} gave no usable reply for {scope.title!r} in {TRIES} tries. {fault}")
 
 
-def _prompt(instructions: str, turns: Turns, schema: JsonSchema | None, correction: str, fault: str) -> Prompt:
+async def _by_rule(scope: Scope, topic: str, question: Question[T]) -> tuple[T, str] | None:
+    role = scope.roles[question.role]
+    values = {**scope.visible, "message": question.wordings[0][-1].text}
+    if not (rule := next((rule for rule in role.replies if not rule.when or rule.when.evaluate(values)), None)):
+        return None
+    name, text = display_name(question.role, role), rule.say.render(values)
+    scope.world.count("calls")
+    await asyncio.sleep(0)  # two roles that reply by rule never wait for anything else
+    await scope.say(f"{topic}:rule", name, text)
+    try:
+        return question.read(text), text
+    except Unusable as unusable:
+        raise NoUsableReply(f"The rule of {name} gave no usable reply for {scope.title!r}. {unusable}") from unusable
+
+
+def _messages(
+    instructions: str, turns: Turns, schema: JsonSchema | None, correction: str, fault: str
+) -> tuple[Message, ...]:
     # What varies comes last, so that a server can reuse its work on the rest. An unusable reply is not shown
     # again: models copy what they see.
     *earlier, last = turns
@@ -79,4 +105,4 @@ def _prompt(instructions: str, turns: Turns, schema: JsonSchema | None, correcti
         parts.append(f"Reply with only JSON: {schemas.outline(schema)}")
     if fault:
         parts.append(f"Your last reply could not be used. {fault}")
-    return Prompt((Message("system", instructions.strip()), *earlier, Message("user", "\n\n".join(parts))), schema)
+    return Message("system", instructions.strip()), *earlier, Message("user", "\n\n".join(parts))

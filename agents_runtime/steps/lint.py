@@ -19,6 +19,7 @@ class Lint:
     """A place in a template. Copies made for nested places share `ids` and `faults`."""
 
     roles: Collection[str]
+    tools: Collection[str] = ()
     location: Location = ()
     visible: frozenset[str] = BUILT_IN_NAMES
     ids: set[str] = field(default_factory=set)
@@ -36,6 +37,10 @@ class Lint:
     def role(self, name: str) -> None:
         if name not in self.roles and len(self.faults) < MAX_PROBLEMS:
             self.fault(f"{name!r} is not one of the team's roles. {suggest(name, self.roles)}")
+
+    def tool(self, name: str) -> None:
+        if not {name, name.partition(".")[0], "skills"} & set(self.tools) and len(self.faults) < MAX_PROBLEMS:
+            self.fault(f"{name!r} is not in the team's `tools` or `optional_tools`. {suggest(name, self.tools)}")
 
     def uses(self, template: Template | None) -> None:
         for name in sorted(template.names - self.visible - YIELDING_NAMES if template else ()):

@@ -7,14 +7,11 @@ from agents_runtime.core.text import clip, printable
 from agents_runtime.language.rendering import Template
 from agents_runtime.steps.base import Step
 from agents_runtime.steps.lint import Lint
+from agents_runtime.steps.people import answer_key
 from agents_runtime.steps.roles import display_name
 from agents_runtime.steps.scope import Scope
 
 MAX_QUESTION_CHARS = 2_000
-
-
-def answer_key(step: str) -> str:
-    return f"{step}:answered"
 
 
 class AskBuyer(Step):

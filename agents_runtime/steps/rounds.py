@@ -1,7 +1,6 @@
 """Sends a step's work back until its gates pass it or their rounds run out."""
 
 import itertools
-import re
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
@@ -9,11 +8,10 @@ from typing import Any
 
 from agents_runtime.core.errors import EndRun
 from agents_runtime.core.text import clip
+from agents_runtime.language.likeness import are_alike
 from agents_runtime.steps.gates import Gate, Review, Work
 from agents_runtime.steps.scope import Revision, Scope
 from agents_runtime.workspace.files import Workspace
-
-ALIKE_SHARE = 0.85
 
 Redo = Callable[[int, Revision], Awaitable[Any]]
 
@@ -41,7 +39,7 @@ async def pass_gates(
         gates_passed, objection = await _judge(scope, gates, work, number)
         if objection is None:
             return
-        stalled = revision.changed_nothing or any(_are_alike(version.objection, objection) for version in rejected)
+        stalled = revision.changed_nothing or any(are_alike(version.objection, objection) for version in rejected)
         rejected.append(_Version(dict(scope.values), scope.workspace.snapshot(), gates_passed, objection, work.score))
         gate = gates[gates_passed]
         if returns[gate.name] == gate.rounds:
@@ -70,12 +68,6 @@ async def _give_up(scope: Scope, gates: Sequence[Gate], rejected: list[_Version]
     return [
         later for later in gates[best.gates_passed + 1 :] if not (isinstance(later, Review) and later.only_if_checked)
     ]
-
-
-def _are_alike(one: str, other: str) -> bool:
-    """By their words alone: line numbers, timings and test values differ between two sightings of one fault."""
-    first, second = (set(re.findall(r"[^\W\d_]+", objection)) for objection in (one, other))
-    return len(first & second) >= ALIKE_SHARE * len(first | second)
 
 
 async def _judge(scope: Scope, gates: Sequence[Gate], work: Work, number: int) -> tuple[int, str | None]:

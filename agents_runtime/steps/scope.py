@@ -1,16 +1,18 @@
 """Where a step stands while it runs: its place in the template, and the values and files that it can see."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from agents_runtime.core.errors import EndRun
-from agents_runtime.core.events import Notice
+from agents_runtime.core.events import Milestone, Notice, Said
 from agents_runtime.core.keys import is_within, position_of
+from agents_runtime.core.model import Model
 from agents_runtime.core.outcome import StopReason
+from agents_runtime.core.tools import Grants
 from agents_runtime.effects.world import World
 from agents_runtime.steps.roles import Role
-from agents_runtime.workspace.files import BadFile, Workspace
+from agents_runtime.workspace.files import BadFile, Changes, Workspace
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,8 @@ class Scope:
     drafts: dict[str, Draft] = field(default_factory=dict)  # the latest reply at each position
     corrections: Mapping[str, str] = field(default_factory=dict)  # from the buyer, by position
     attended: bool = False  # whether the buyer will answer questions
+    people: Mapping[str, str] = field(default_factory=dict)  # role -> the person who plays it
+    grants: Grants = field(default_factory=Grants)
 
     def enter(self, step_id: str) -> "Scope":
         return replace(self, key=f"{self.key}/{step_id}" if self.key else step_id)
@@ -72,6 +76,10 @@ class Scope:
         """What a template may use."""
         return {**self.values, "files": _FilesAsText(self.workspace)}
 
+    def model_of(self, role: str) -> Model:
+        models, wanted = self.world.models, self.roles[role]
+        return models.get(wanted.prefers or "") or models[wanted.model]
+
     async def write(self, path: str, text: str) -> None:
         """The content is stored first, so that a delivery never lists a file that cannot be read."""
         written = self.workspace.snapshot()
@@ -81,6 +89,31 @@ class Scope:
             raise EndRun(StopReason.LIMIT_REACHED, str(error)) from error
         await self.world.keep_file(key=f"{self.key}:file", step=self.key, path=path, content=written[path])
         self.workspace.restore(written)
+
+    async def save(self, topic: str, changes: Changes) -> None:
+        """Like `write`, for any number of files, whose paths are already clean."""
+        saved = self.workspace.snapshot()
+        try:
+            saved.apply(changes)
+        except BadFile as error:
+            raise EndRun(StopReason.LIMIT_REACHED, str(error)) from error
+        for number, (path, content) in enumerate(sorted(changes.items())):
+            if content is not None:
+                key = f"{self.key}:{topic}:file{number}"
+                await self.world.keep_file(key=key, step=self.key, path=path, content=content)
+        self.workspace.restore(saved)
+
+    async def once(self, topic: str, effect: Callable[[], Awaitable[Any]]) -> Any:
+        return await self.world.once(f"{self.key}:{topic}", self.key, effect)
+
+    async def say(self, topic: str, role: str, text: str, to: Sequence[str] | None = None) -> None:
+        said = Said(step=self.key, role=role, text=text, to=None if to is None else list(to))
+        await self.world.recorder.record(f"{self.key}:{topic}", said)
+
+    async def mark(self, topic: str, name: str, text: str, /, **data: Any) -> None:
+        await self.world.recorder.record(
+            f"{self.key}:{topic}", Milestone(step=self.key, name=name, text=text, data=data)
+        )
 
     async def notify(self, topic: str, text: str) -> None:
         await self.world.recorder.record(f"{self.key}:{topic}", Notice(step=self.key, text=text))

@@ -5,13 +5,16 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field, PrivateAttr
 
+from agents_runtime.core.errors import BadInput
 from agents_runtime.core.text import well_formed
 from agents_runtime.language import document
 from agents_runtime.language.sections import Section, read_section
 from agents_runtime.steps.base import Name, Step, Steps, inspect_in_order
 from agents_runtime.steps.lint import Lint
+from agents_runtime.steps.remembering import Remembering
 from agents_runtime.steps.roles import Label, Role, display_name
-from agents_runtime.template.inputs import Input
+from agents_runtime.template.inputs import Input, chosen
+from agents_runtime.template.needs import Needs
 
 FORMAT = 1
 
@@ -28,7 +31,15 @@ def _slug(name: str) -> str:
     return name
 
 
-class Team(Section):
+class Example(Section):
+    """A request that a listing offers to try, and what the buyer would then see."""
+
+    goal: str = Field(min_length=1, max_length=2_000)
+    inputs: dict[str, str] = {}
+    happens: tuple[Annotated[str, Field(max_length=500)], ...] = Field((), max_length=12)
+
+
+class Team(Needs):
     format: Annotated[int, AfterValidator(_known_format)]
     name: Annotated[str, AfterValidator(_slug)]
     title: Label | None = None
@@ -36,6 +47,8 @@ class Team(Section):
     roles: dict[Label, Role] = Field(min_length=1, max_length=50)
     inputs: dict[Name, Input] = Field({}, max_length=20)
     facts: dict[Name, Any] = Field({}, max_length=50)
+    memory: Remembering | None = None
+    example: Example | None = None
     steps: Steps
 
     _text: str = PrivateAttr()
@@ -66,11 +79,19 @@ def parse_team(text: str, *, source: str = "template") -> Team:
     """Raises InvalidDocument, which gives the source, line, field and remedy of each fault."""
     parsed = document.parse(text, source=source)
     team = read_section(Team, parsed)
-    lint = Lint(team.roles)
+    lint = Lint(team.roles, team.all_tools)
     for section, names in (("inputs", team.inputs), ("facts", team.facts)):
         for name in names:
             lint.at(section, name).names(name)
             lint = lint.seeing({name})
+    for name, role in team.roles.items():
+        for at, rule in enumerate(role.replies):
+            for key, template in (("when", rule.when), ("say", rule.say)):
+                lint.seeing({"message"}).at("roles", name, "replies", at, key).uses(template)
+    try:
+        chosen(team.inputs, team.example.inputs if team.example else {})
+    except BadInput as error:
+        lint.at("example", "inputs").fault(str(error))
     inspect_in_order(team.steps, lint.at("steps"))
     if lint.faults:
         raise document.InvalidDocument(source, [parsed.problem(*fault) for fault in lint.faults])

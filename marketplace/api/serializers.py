@@ -60,10 +60,20 @@ class GoalSerializer(CapSerializer):
     goal = serializers.CharField(allow_blank=True)
 
 
+class GrantsSerializer(Shape):
+    tools = serializers.ListField(child=serializers.CharField(), required=False)
+    hosts = serializers.ListField(child=serializers.CharField(), required=False)
+    unasked = serializers.ListField(child=serializers.CharField(), required=False, help_text="They act unapproved.")
+
+
 class ChangeSerializer(GoalSerializer):
     inputs = serializers.DictField(child=serializers.CharField(), required=False)
     checks = ChecksField(required=False, help_text="Hidden from the team.")
     ask = serializers.BooleanField(source="attended", default=False, help_text="The team may wait for your answers.")
+    people = serializers.DictField(
+        child=serializers.CharField(), required=False, help_text="Role to `buyer`, or to the e-mail address of a user."
+    )
+    grants = GrantsSerializer(required=False)
     keep_old_tests = serializers.BooleanField(default=True, help_text="The old tests and checks must still pass.")
 
 

@@ -41,6 +41,9 @@ INSTALLED_APPS = [
     "marketplace.accounts",
     "marketplace.ledger",
     "marketplace.catalog",
+    "marketplace.memories",
+    "marketplace.skills",
+    "marketplace.vault",
     "marketplace.runs",
     "marketplace.web",
 ]

@@ -22,7 +22,7 @@ from marketplace.accounts.models import User
 from marketplace.catalog.models import Version
 from marketplace.catalog.queries import latest_version
 from marketplace.ledger import services as ledger
-from marketplace.runs import dispatch, files, leases, queries, recording, supply
+from marketplace.runs import dispatch, equipping, files, leases, queries, recording, supply
 from marketplace.runs.models import Run, Upload
 from marketplace.runs.orders import order_of
 
@@ -124,7 +124,9 @@ def _require_possible(order: Order, carried: Sequence[Entry]) -> None:
     if models.state == "failed":
         raise refusals.NoModel(models.detail)
     with refusals.about(None):  # on this thread, not on the loop that serves everyone
-        asyncio.run(preflight(order, models.specs, carried, _contents(order.terms.files)))
+        asyncio.run(
+            preflight(order, models.specs, carried, _contents(order.terms.files), equipping.on_offer(order.team))
+        )
 
 
 def _contents(manifest: Mapping[str, FileRef]) -> dict[str, bytes]:

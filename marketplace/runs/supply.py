@@ -7,7 +7,7 @@ from typing import Literal
 from django.conf import settings
 
 from agents_runtime.core.errors import BadInput
-from agents_runtime.core.model import ModelSpec, Tier
+from agents_runtime.core.model import ModelSpec
 from agents_runtime.local_model import choice, status
 from agents_runtime.providers import settings as model_settings
 
@@ -23,7 +23,7 @@ class Supply:
     endpoints: model_settings.Endpoints
 
     @property
-    def specs(self) -> dict[Tier, ModelSpec]:
+    def specs(self) -> dict[str, ModelSpec]:
         return {tier: endpoint.spec for tier, endpoint in self.endpoints.items()}
 
 

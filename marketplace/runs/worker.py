@@ -19,7 +19,7 @@ from agents_runtime.engine.run import advance
 from agents_runtime.providers.connections import Connections
 from agents_runtime.sandbox.bubblewrap import Bubblewrap
 from marketplace import database
-from marketplace.runs import leases, recording, supply, waiting
+from marketplace.runs import equipping, leases, recording, supply, waiting
 from marketplace.runs.files import StoredBlobs
 from marketplace.runs.journal import LeasedJournal
 from marketplace.runs.models import Run
@@ -83,7 +83,14 @@ class Worker:
         if run.stop_requested:
             carried.halt.stop()
         order = await database.call(order_of, run)
-        means = Means(self._connections.models(models.endpoints), LeasedJournal(lease), StoredBlobs(), self._sandbox)
+        belongings = await database.call(equipping.belongings_of, run)
+        means = Means(
+            self._connections.models(models.endpoints),
+            LeasedJournal(lease),
+            StoredBlobs(),
+            self._sandbox,
+            belongings=belongings,
+        )
         while (await advance(order, means, carried.halt)).status is Status.WAITING:
             if await database.call(waiting.park, lease):
                 return

@@ -1,6 +1,19 @@
 from django.urls import path
 
-from marketplace.web.views import files, orders, previews, runs, sharing, teams, wallet
+from marketplace.web.views import (
+    datasets,
+    files,
+    inbox,
+    memories,
+    orders,
+    previews,
+    runs,
+    secrets,
+    sharing,
+    skills,
+    teams,
+    wallet,
+)
 
 # What a replay shows too: each has a second address under the run's share token.
 _SHAREABLE = [
@@ -33,5 +46,10 @@ urlpatterns = [
     path("runs/<uuid:run_id>/receipt", runs.receipt, name="receipt"),
     *orders.routes,
     *previews.routes,
+    *datasets.routes,
+    *inbox.routes,
+    *memories.routes,
+    *secrets.routes,
+    *skills.routes,
     path("wallet", wallet.wallet, name="wallet"),
 ]

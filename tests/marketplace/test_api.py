@@ -4,6 +4,7 @@ import pytest
 from django.db import IntegrityError
 from django.urls import get_resolver
 
+from agents_runtime import teams
 from agents_runtime.core.events import Checked, Notice
 from agents_runtime.local_model.status import LocalStatus
 from agents_runtime.workspace.files import reference
@@ -147,7 +148,9 @@ def test_a_saved_team_is_private_and_versioned(buyer, person, client):
     stranger = person()
     assert post(stranger, "runs", {**ORDER, "team": slug}).status_code == 404
     assert stranger.browser.get(f"/teams/{slug}").status_code == 404
-    assert [each["slug"] for each in client.get("/api/v1/teams").json()["results"]] == ["software-company", "solo"]
+    assert [each["slug"] for each in client.get("/api/v1/teams").json()["results"]] == [
+        name for name in teams.names() if name != "check-drafter"
+    ]
     with pytest.raises(IntegrityError, match="immutable"):
         Version.objects.update(template="")
 

@@ -84,8 +84,8 @@ class Customer(httpx2.Client):
     def save(self, template):
         return self.post("teams", json={"template": template}).json()["slug"]
 
-    def launch(self, team, goal="a goal", cap_micros=50_000):
-        response = self.post("runs", json={"team": team, "goal": goal, "cap_micros": cap_micros})
+    def launch(self, team, goal="a goal", cap_micros=50_000, **terms):
+        response = self.post("runs", json={"team": team, "goal": goal, "cap_micros": cap_micros, **terms})
         assert response.status_code == 201, response.text
         return response.json()["id"]
 

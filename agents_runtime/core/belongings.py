@@ -1,0 +1,14 @@
+from dataclasses import dataclass, field
+
+from agents_runtime.core.memory import Memory
+from agents_runtime.core.skills import Registry
+from agents_runtime.core.tools import Toolbox
+
+
+@dataclass(frozen=True)
+class Belongings:
+    """What is the buyer's own and outlasts a run. A rehearsal has no memory and no registry."""
+
+    tools: Toolbox = field(default_factory=Toolbox)
+    memory: Memory | None = None
+    skills: Registry | None = None

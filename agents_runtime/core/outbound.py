@@ -1,0 +1,34 @@
+"""How anything that a team does reaches another host."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field
+
+ANY_HOST = "*"  # any public one
+
+
+@dataclass(frozen=True)
+class HttpRequest:
+    url: str
+    method: str = "GET"
+    headers: Mapping[str, str] = field(default_factory=dict)
+    body: bytes = b""
+    follows_redirects: bool = True
+
+
+@dataclass(frozen=True)
+class HttpResponse:
+    url: str  # after any redirects
+    status: int
+    headers: Mapping[str, str]  # with lower-case names
+    body: bytes  # decompressed
+
+
+class Unreachable(Exception):
+    """The request was refused or got no answer. The message is fit for a model and a buyer to read."""
+
+
+Outbound = Callable[[HttpRequest], Awaitable[HttpResponse]]
+
+
+async def nowhere(request: HttpRequest) -> HttpResponse:
+    raise Unreachable("No host is granted to this run.")

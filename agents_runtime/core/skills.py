@@ -1,0 +1,6 @@
+"""What the engine needs from the registry of one owner's skills."""
+
+from typing import Protocol
+
+
+class Registry(Protocol): ...

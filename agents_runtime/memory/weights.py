@@ -1,0 +1,1 @@
+"""Fetches the embedding model."""

@@ -1,0 +1,1 @@
+"""Tools that teams have made, and how they are checked and run."""

@@ -1,0 +1,97 @@
+"""One use of a tool by a step: checked, approved if it acts outside, done at most once, and its files kept."""
+
+import hashlib
+import itertools
+import json
+from typing import Any
+
+from agents_runtime.core.events import ToolCalled, ToolReturned
+from agents_runtime.core.text import clip, well_formed
+from agents_runtime.core.tools import Tool, ToolResult, ToolUse
+from agents_runtime.effects.tool_calls import attempt
+from agents_runtime.language import schemas
+from agents_runtime.steps import people
+from agents_runtime.steps.scope import Scope
+from agents_runtime.workspace.files import BadFile, Changes, clean_path, reference
+
+SHOWN_OUTPUT_CHARS = 4_000
+KEPT_OUTPUT_CHARS = 1_000_000
+MAX_APPROVED_CHARS = 16_000  # whoever approves an act is shown all of it
+OUTPUTS_FOLDER = "tool-output"
+
+
+def granted(scope: Scope) -> dict[str, Tool]:
+    return {tool.name: tool for name in scope.grants.tools for tool in scope.world.belongings.tools.named(name)}
+
+
+async def use_tool(scope: Scope, topic: str, tool: Tool, arguments: dict[str, Any], *, role: str = "") -> ToolReturned:
+    """A use that fails is a result like any other, for the team to read."""
+    world, key = scope.world, f"{scope.key}:{topic}"
+    world.count("calls")
+
+    async def keep(result: ToolResult) -> None:
+        await _keep(scope, key, tool, result)
+
+    if not world.recorder.find(key):
+        attempts = (f"{topic}.{number}" for number in itertools.count(1))
+        name = next(name for name in attempts if not world.recorder.find(f"{scope.key}:{name}"))
+        if refusal := await _refusal(scope, name, tool, arguments, role, is_repeat=name != f"{topic}.1"):
+            await keep(ToolResult(refusal, ok=False))
+        else:
+            outbound = world.belongings.tools.reach(scope.grants.hosts if tool.hosts is None else tool.hosts)
+            use = ToolUse(arguments, scope.workspace.snapshot(), world.sandbox, outbound)
+            called = ToolCalled(call=key, step=scope.key, role=role, tool=tool.name, arguments=arguments)
+            await attempt(world, f"{scope.key}:{name}", called, tool, use, keep)
+
+    recorded = world.recorder.find(key)
+    assert recorded
+    assert isinstance(recorded.event, ToolReturned)
+    changed = recorded.event.changed.items()
+    await scope.save(topic, {path: await world.blobs.get(file.digest) if file else None for path, file in changed})
+    return recorded.event
+
+
+async def _refusal(
+    scope: Scope, name: str, tool: Tool, arguments: dict[str, Any], role: str, *, is_repeat: bool
+) -> str | None:
+    if faults := schemas.faults(arguments, tool.parameters):
+        return f"The arguments do not fit {tool.name}. {' '.join(faults)}"
+    is_waived = any(each in scope.grants.unasked for each in (tool.name, tool.name.partition(".")[0]))
+    if not tool.acts(arguments) or (is_waived and not is_repeat):
+        return None
+    act = f"{tool.name} with {json.dumps(arguments, indent=2, ensure_ascii=False)}"
+    if len(act) > MAX_APPROVED_CHARS:
+        return f"This is too long for a person to approve. Keep it under {MAX_APPROVED_CHARS:,} characters."
+    if is_repeat:
+        text = f"The run was interrupted during this, so it may already have happened. Do it again?\n\n{act}"
+        refusal = "This was interrupted and may or may not have happened. The buyer chose not to repeat it."
+    else:
+        text, refusal = f"May the team do this?\n\n{act}", "The buyer did not approve this, so it was not done."
+    return None if await people.is_approved(scope, name, asker=role or "The team", text=text) else refusal
+
+
+async def _keep(scope: Scope, key: str, tool: Tool, result: ToolResult) -> None:
+    output, ok = well_formed(result.output), result.ok
+    try:
+        changes = _fitting(scope, result.changes)
+    except BadFile as error:
+        output, ok, changes = f"{output}\n[Its files were not kept. {error}]".strip(), False, {}
+    if len(output) > SHOWN_OUTPUT_CHARS:
+        path = f"{OUTPUTS_FOLDER}/{hashlib.sha256(key.encode()).hexdigest()[:8]}.txt"
+        try:
+            changes = _fitting(scope, {**changes, path: clip(output, KEPT_OUTPUT_CHARS).encode()})
+            output = f"{clip(output, SHOWN_OUTPUT_CHARS)}\n[All of the output is in {path}.]"
+        except BadFile:
+            output = clip(output, SHOWN_OUTPUT_CHARS)
+    for content in changes.values():
+        if content is not None:
+            await scope.world.blobs.put(reference(content).digest, content)
+    changed = {path: None if content is None else reference(content) for path, content in changes.items()}
+    returned = ToolReturned(call=key, step=scope.key, tool=tool.name, ok=ok, output=output, changed=changed)
+    await scope.world.recorder.record(key, returned)
+
+
+def _fitting(scope: Scope, changes: Changes) -> Changes:
+    after = scope.workspace.snapshot()
+    after.apply({clean_path(path): content for path, content in changes.items()})
+    return after.changes_since(scope.workspace)

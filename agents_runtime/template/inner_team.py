@@ -1,0 +1,1 @@
+"""`team`: runs a team that was written during the run."""
