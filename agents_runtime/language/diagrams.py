@@ -1,11 +1,17 @@
 """Mermaid diagrams, made from data so that they always render. No word of a model's is ever read as Mermaid syntax."""
 
+import math
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from agents_runtime.language.bounds import RenderError
+
 MAX_PARTS = 40  # points, classes, members of a class, messages or boxes; any more are left out
 MAX_LABEL_CHARS = 80
+MAX_LINE_POINTS = 25  # any more, and their labels would run together
+MAX_CHARTED = 1e15
 SCALE = 10
 
 Part = Mapping[str, Any]
@@ -52,6 +58,57 @@ def flowchart(boxes: Sequence[Part], name_field: str, needs_field: str) -> str:
     for each in boxes:
         lines += [f"{ids[other]} --> {ids[each[name_field]]}" for other in ids if other in each.get(needs_field, ())]
     return _fenced("flowchart LR", lines)
+
+
+def bar_chart(items: Sequence[Part], label_field: str, value_field: str, title: str = "") -> str:
+    """The bars lie on their sides, where long labels have room."""
+    return _xy_chart("xychart-beta horizontal", "bar", items[:MAX_PARTS], label_field, value_field, title)
+
+
+def line_chart(items: Sequence[Part], label_field: str, value_field: str, title: str = "") -> str:
+    """A long series is sampled evenly, so that it still shows where it ended."""
+    if len(items) > MAX_LINE_POINTS:
+        items = [items[round(at * (len(items) - 1) / (MAX_LINE_POINTS - 1))] for at in range(MAX_LINE_POINTS)]
+    mark = "line" if len(items) > 1 else "bar"  # a line through one point cannot be seen
+    return _xy_chart("xychart-beta", mark, items, label_field, value_field, title)
+
+
+def _xy_chart(kind: str, mark: str, items: Sequence[Part], label_field: str, value_field: str, title: str) -> str:
+    if not items:
+        return ""
+    labels = ", ".join(f'"{label}"' for label in _distinct([_label(each[label_field]) for each in items]))
+    values = [_amount(each[value_field]) for each in items]
+    least, most = min(0, *values), max(0, *values)
+    lines = [f'title "{_label(title)}"'] if title else []
+    lines += [f"x-axis [{labels}]"]
+    lines += [f'y-axis "{_label(value_field)}" {_decimal(least)} --> {_decimal(most if most > least else 1)}']
+    return _fenced(kind, [*lines, f"{mark} [{', '.join(map(_decimal, values))}]"])
+
+
+def _distinct(labels: Sequence[str]) -> list[str]:
+    """Mermaid would draw two items of one label in one place."""
+    seen: Counter[str] = Counter()
+    distinct = []
+    for label in labels:
+        distinct.append(label + "\N{WORD JOINER}" * seen[label])
+        seen[label] += 1
+    return distinct
+
+
+def _amount(value: Any) -> float:
+    """A number may be text, as those of a team's facts are."""
+    try:
+        amount = float(value)
+    except (TypeError, ValueError, OverflowError):
+        amount = math.nan
+    if not abs(amount) <= MAX_CHARTED:
+        raise RenderError(f"{str(value)[:MAX_LABEL_CHARS]!r} is not a number that a chart can show")
+    return round(amount, 6)
+
+
+def _decimal(amount: float) -> str:
+    """Mermaid reads no exponent."""
+    return f"{amount:f}".rstrip("0").rstrip(".")
 
 
 def _ids(names: Sequence[str]) -> dict[str, str]:

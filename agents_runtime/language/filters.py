@@ -81,6 +81,7 @@ def _unused_in(path: str, taken: Container[str]) -> str:
 
 
 FILTERS: dict[str, Callable[..., Any]] = {
+    "bar_chart": diagrams.bar_chart,
     "bullets": lambda items: bounded((f"- {as_text(item)}" for item in metered(items)), "\n"),
     "cell": lambda value: bounded([" ".join(as_text(value).split()).replace("|", r"\|")]),
     "class_diagram": diagrams.class_diagram,
@@ -94,6 +95,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "join": lambda items, separator="": bounded(map(as_text, metered(items)), separator),
     "last": lambda items: items[-1],
     "length": len,
+    "line_chart": diagrams.line_chart,
     "lower": lambda value: as_text(value).lower(),
     "pluck": lambda items, field: [item[field] for item in metered(items)],
     "plus": _plus,

@@ -24,6 +24,7 @@ async function drawAll(): Promise<void> {
       suppressErrorRendering: true,
       maxTextSize: MAX_SOURCE_CHARS,
       theme: dark.matches ? "dark" : "default",
+      themeVariables: { xyChart: { plotColorPalette: dark.matches ? "#a5adff" : "#4338ca" } }, // its own is too pale to see
     });
     return mermaid;
   });
