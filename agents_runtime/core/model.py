@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Mapping
 from contextlib import AbstractAsyncContextManager
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from enum import Enum, auto
 from typing import Any, Literal, Protocol
 
@@ -40,12 +40,16 @@ class Prompt:
     @property
     def most_tokens(self) -> int:
         """An upper bound for reservations. It rests on a token covering at least one byte."""
-        texts = [message.text for message in self.messages] + ([json.dumps(self.schema)] if self.schema else [])
+        texts = [*self._texts, *([json.dumps(self.schema)] if self.schema else [])]
         return sum(len(text.encode()) + MESSAGE_OVERHEAD_TOKENS for text in texts) + HIDDEN_PROMPT_TOKENS
 
     @property
     def likely_tokens(self) -> int:
-        return sum(estimate_tokens(message.text) + MESSAGE_OVERHEAD_TOKENS for message in self.messages)
+        return sum(estimate_tokens(text) + MESSAGE_OVERHEAD_TOKENS for text in self._texts)
+
+    @property
+    def _texts(self) -> list[str]:
+        return [*(message.text for message in self.messages), *(json.dumps(asdict(each)) for each in self.functions)]
 
 
 def estimate_tokens(text: str) -> int:
@@ -80,6 +84,7 @@ class ModelSpec:
     context_tokens: int
     max_output_tokens: int
     deadline_s: float
+    calls_tools: bool = False  # natively; otherwise it is asked for JSON
 
 
 class Model(Protocol):

@@ -1,6 +1,6 @@
 """What the engine needs from a tool, and what a buyer lets a team do with it."""
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -41,17 +41,21 @@ class Tool:
     price_micros: int = 0  # of one use that succeeds
     hosts: Sequence[str] | None = None  # approved for this tool alone, in place of the run's
 
+    def is_among(self, names: Collection[str]) -> bool:
+        """`server.tool` is also named by `server`."""
+        return self.name in names or self.name.partition(".")[0] in names
+
 
 @dataclass(frozen=True)
 class Toolbox:
-    """The tools of one buyer on one machine. `server.tool` belongs to the group `server`, and is granted with it."""
+    """The tools of one buyer on one machine."""
 
     ready: Mapping[str, Tool] = field(default_factory=dict)
     missing: Mapping[str, str] = field(default_factory=dict)  # name -> what the operator must do to have it
     reach: Callable[[Sequence[str]], Outbound] = lambda _: nowhere
 
     def named(self, name: str) -> list[Tool]:
-        return [tool for tool in self.ready.values() if name in (tool.name, tool.name.partition(".")[0])]
+        return [tool for tool in self.ready.values() if tool.is_among([name])]
 
 
 class Grants(BaseModel):

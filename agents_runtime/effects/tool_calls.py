@@ -37,8 +37,8 @@ async def attempt(world: World, name: str, called: ToolCalled, tool: Tool, use: 
         await world.recorder.record(bill, _reserved(bill, called, tool))
         try:
             result = await _run(world, name, called, tool, use)
-        except EndRun as ending:
-            await settle("stopped", tool.price_micros if ending.reason is StopReason.STOPPED else 0)
+        except EndRun:
+            await settle("stopped", 0)
             raise
         await keep(result)
         await (settle("answered", tool.price_micros) if result.ok else settle("failed", 0))

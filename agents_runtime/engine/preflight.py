@@ -58,7 +58,8 @@ async def preflight(
 
 def _cheapest_call(order: Order, specs: Mapping[str, ModelSpec]) -> int:
     """For when the rehearsal ends before any call, as it does at a sandbox command."""
-    prices = [specs[order.team.roles[name].model].price for step in order.team.walk() for name in step.speakers]
+    roles = [order.team.roles[name] for step in order.team.walk() for name in step.speakers if name not in order.people]
+    prices = [(specs.get(role.prefers or "") or specs[role.model]).price for role in roles if not role.replies]
     return min(
         (each.worst_case_micros(prompt_tokens=HIDDEN_PROMPT_TOKENS, output_tokens=1) for each in prices), default=0
     )

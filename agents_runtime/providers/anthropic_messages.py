@@ -9,7 +9,7 @@ import httpx2
 
 from agents_runtime.core.model import Completion, Finish, Prompt
 from agents_runtime.core.money import Usage
-from agents_runtime.providers import faults
+from agents_runtime.providers import faults, functions
 from agents_runtime.providers.settings import Endpoint
 
 _FINISHES: dict[str, Finish] = {
@@ -40,6 +40,7 @@ class Wire:
     async def stream(self, prompt: Prompt, max_output_tokens: int, on_text: Callable[[str], None]) -> Completion:
         stop_reason, stopped = None, False
         counts: dict[str, int] = {}
+        call = functions.FirstCall(prompt.functions)
         try:
             async with await self._client.messages.create(**self._body(prompt, max_output_tokens)) as events:
                 async for event in events:
@@ -47,6 +48,10 @@ class Wire:
                         counts |= _counts(event.message.usage) | {"output_tokens": 0}
                     elif event.type == "content_block_delta" and event.delta.type == "text_delta":
                         on_text(str(event.delta.text))
+                    elif event.type == "content_block_start" and event.content_block.type == "tool_use":
+                        call.add(event.index, event.content_block.name, "")
+                    elif event.type == "content_block_delta" and event.delta.type == "input_json_delta":
+                        call.add(event.index, None, event.delta.partial_json)
                     elif event.type == "message_delta":
                         counts |= _counts(event.usage)  # running totals, never to be added up
                         stop_reason = str(event.delta.stop_reason or "") or stop_reason
@@ -63,6 +68,7 @@ class Wire:
             raise faults.broken(error) from error
         if not stopped or stop_reason is None:
             raise faults.unfinished()
+        call.write(on_text)
         return Completion(_FINISHES.get(stop_reason, "complete"), Usage(**counts))
 
     def _body(self, prompt: Prompt, max_output_tokens: int) -> dict[str, Any]:
@@ -80,6 +86,11 @@ class Wire:
             with suppress(ValueError, TypeError, AssertionError):
                 schema = anthropic.transform_schema(prompt.schema)
                 body["output_config"] = {"format": {"type": "json_schema", "schema": schema}}
+        if prompt.functions:
+            body["tools"] = [
+                {"name": name, "description": function.description, "input_schema": function.parameters}
+                for name, function in functions.by_wire_name(prompt.functions).items()
+            ]
         return body
 
 

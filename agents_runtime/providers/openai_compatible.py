@@ -1,6 +1,7 @@
 """Chat Completions, as OpenAI, Ollama, vLLM, llama.cpp, OpenRouter, DeepSeek and Gemini serve it."""
 
 from collections.abc import Callable
+from dataclasses import asdict
 from typing import Any
 
 import httpx2
@@ -8,7 +9,7 @@ import openai
 
 from agents_runtime.core.model import Completion, Finish, Prompt
 from agents_runtime.core.money import Usage
-from agents_runtime.providers import faults
+from agents_runtime.providers import faults, functions
 from agents_runtime.providers.faults import count
 from agents_runtime.providers.settings import Endpoint
 
@@ -25,6 +26,7 @@ class Wire:
 
     async def stream(self, prompt: Prompt, max_output_tokens: int, on_text: Callable[[str], None]) -> Completion:
         finish_reason, usage, refused = None, None, False
+        call = functions.FirstCall(prompt.functions)
         try:
             async with await self._client.chat.completions.create(**self._body(prompt, max_output_tokens)) as chunks:
                 async for chunk in chunks:
@@ -33,6 +35,8 @@ class Wire:
                         finish_reason = str(choice.finish_reason or "") or finish_reason
                         if choice.delta and choice.delta.content:
                             on_text(str(choice.delta.content))
+                        for piece in (choice.delta and choice.delta.tool_calls) or []:
+                            call.add(piece.index, piece.function.name, piece.function.arguments)
                         refused = refused or bool(choice.delta and choice.delta.refusal)
         except openai.APIStatusError as error:
             raise faults.classify(
@@ -48,6 +52,7 @@ class Wire:
             raise faults.classify(status=200, body=error.body, headers={}, key=self._endpoint.key) from error
         if finish_reason is None or finish_reason in _FAILED_FINISHES:
             raise faults.unfinished()
+        call.write(on_text)
         return Completion("refused" if refused else _FINISHES.get(finish_reason, "complete"), usage)
 
     def _body(self, prompt: Prompt, max_output_tokens: int) -> dict[str, Any]:
@@ -67,6 +72,11 @@ class Wire:
             body["temperature"] = provider.temperature
         if prompt.schema is not None:
             body["response_format"] = {"type": "json_schema", "json_schema": {"name": "reply", "schema": prompt.schema}}
+        if prompt.functions:
+            body["tools"] = [
+                {"type": "function", "function": asdict(function) | {"name": name}}
+                for name, function in functions.by_wire_name(prompt.functions).items()
+            ]
         return body
 
 

@@ -46,6 +46,7 @@ class Provider(Section):
     concurrency: int = Field(128, ge=1, le=10_000)
     limit_field: Literal["max_tokens", "max_completion_tokens"] | None = None
     schemas: bool = True
+    tools: bool | None = None  # whether its models call tools natively
     temperature: float | None = Field(None, ge=0, le=2)  # left out by default: reasoning models refuse it
 
     def price(self, input: int, output: int, cache_read: int | None = None, cache_write: int | None = None) -> Price:
@@ -71,6 +72,7 @@ class _Model(Section):
     context_tokens: int = Field(DEFAULT_CONTEXT_TOKENS, ge=MIN_CONTEXT_TOKENS)
     max_output_tokens: int = Field(DEFAULT_OUTPUT_TOKENS, ge=1)
     deadline_s: float = Field(DEFAULT_DEADLINE_S, gt=0, le=3600)
+    by_name: bool = False  # whether a role may ask for it
 
 
 class _ModelsFile(Section):
@@ -94,11 +96,12 @@ Endpoints = Mapping[str, Endpoint]  # by tier, and by name
 def configured() -> Endpoints | None:
     """The operator's models, or None if they have named none. Raises BadInput for one that is unpriced or unclear."""
     for_all = _from_environment()
-    tiers = {**(dict.fromkeys(TIERS, for_all) if for_all else {}), **_from_file()}
+    listed_tiers, by_name = _from_file()
+    tiers = {**(dict.fromkeys(TIERS, for_all) if for_all else {}), **listed_tiers}
     if not tiers:
         return None
     only_one = next(iter(tiers.values()))
-    return {tier: tiers.get(tier, only_one) for tier in TIERS}
+    return by_name | {tier: tiers.get(tier, only_one) for tier in TIERS}
 
 
 def _from_environment() -> Endpoint | None:
@@ -132,19 +135,23 @@ def _from_environment() -> Endpoint | None:
     return Endpoint(spec, provider, _key("AGENTSTORE_MODEL_KEY"))
 
 
-def _from_file() -> dict[Tier, Endpoint]:
+def _from_file() -> tuple[dict[Tier, Endpoint], dict[str, Endpoint]]:
+    """The tiers, and the models that a role may prefer."""
     path = folders.home() / "models.yaml"
     if not path.exists():
-        return {}
+        return {}, {}
     source = document.parse(document.read_text(path), source=str(path))
     listed = read_section(_ModelsFile, source)
 
     def refuse(location: document.Location, message: str) -> document.InvalidDocument:
         return document.InvalidDocument(source.source, [source.problem(location, message)])
 
-    def endpoint(tier: Tier, name: str) -> Endpoint:
-        if (model := listed.models.get(name)) is None:
+    for tier, name in listed.tiers.items():
+        if name not in listed.models:
             raise refuse(("tiers", tier), f"is not a listed model. {suggest(name, listed.models)}")
+
+    def endpoint(name: str) -> Endpoint:
+        model = listed.models[name]
         if (provider := listed.providers.get(model.provider)) is None:
             hint = suggest(model.provider, listed.providers)
             raise refuse(("models", name, "provider"), f"is not a listed provider. {hint}")
@@ -152,10 +159,12 @@ def _from_file() -> dict[Tier, Endpoint]:
         if provider.key_setting and not key:
             raise refuse(("providers", model.provider, "key_setting"), f"{provider.key_setting} is not set. Set it.")
         price = provider.price(**model.price.model_dump())
-        spec = ModelSpec(name, price, model.context_tokens, model.max_output_tokens, model.deadline_s)
+        calls_tools = provider.api == "anthropic" if provider.tools is None else provider.tools
+        spec = ModelSpec(name, price, model.context_tokens, model.max_output_tokens, model.deadline_s, calls_tools)
         return Endpoint(spec, provider, key)
 
-    return {tier: endpoint(tier, name) for tier, name in listed.tiers.items()}
+    by_name = {name: endpoint(name) for name, model in listed.models.items() if model.by_name}
+    return {tier: endpoint(name) for tier, name in listed.tiers.items()}, by_name
 
 
 def _key(setting: str) -> str:

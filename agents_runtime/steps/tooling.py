@@ -56,8 +56,7 @@ async def _refusal(
 ) -> str | None:
     if faults := schemas.faults(arguments, tool.parameters):
         return f"The arguments do not fit {tool.name}. {' '.join(faults)}"
-    is_waived = any(each in scope.grants.unasked for each in (tool.name, tool.name.partition(".")[0]))
-    if not tool.acts(arguments) or (is_waived and not is_repeat):
+    if not tool.acts(arguments) or (tool.is_among(scope.grants.unasked) and not is_repeat):
         return None
     act = f"{tool.name} with {json.dumps(arguments, indent=2, ensure_ascii=False)}"
     if len(act) > MAX_APPROVED_CHARS:
@@ -77,7 +76,7 @@ async def _keep(scope: Scope, key: str, tool: Tool, result: ToolResult) -> None:
     except BadFile as error:
         output, ok, changes = f"{output}\n[Its files were not kept. {error}]".strip(), False, {}
     if len(output) > SHOWN_OUTPUT_CHARS:
-        path = f"{OUTPUTS_FOLDER}/{hashlib.sha256(key.encode()).hexdigest()[:8]}.txt"
+        path = f"{OUTPUTS_FOLDER}/{hashlib.sha256(output.encode()).hexdigest()[:8]}.txt"
         try:
             changes = _fitting(scope, {**changes, path: clip(output, KEPT_OUTPUT_CHARS).encode()})
             output = f"{clip(output, SHOWN_OUTPUT_CHARS)}\n[All of the output is in {path}.]"
