@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
+from agents_runtime.core.outbound import Outbound
+
 MIB = 1024 * 1024
 
 Exceeded = Literal["time", "memory", "output", "files"]
@@ -18,6 +20,10 @@ class SandboxLimits:
     files: int = 10_000
     open_files: int = 256  # for each process
     output_bytes: int = 1 * MIB
+    requests: int = 100  # to `outbound`, as are the rest
+    requests_at_once: int = 6
+    request_bytes: int = 1 * MIB  # of one body
+    traffic_bytes: int = 64 * MIB  # of all bodies, both ways
 
 
 @dataclass(frozen=True)
@@ -26,6 +32,8 @@ class Command:
     stdin: bytes = b""
     limits: SandboxLimits = field(default_factory=SandboxLimits)
     browser: bool = False  # whether `browse` can be used
+    keeps_files: bool = False  # whether the result has `changes`
+    outbound: Outbound | None = None  # answers `kit.web.request`, which is importable once /opt is on sys.path
 
 
 @dataclass(frozen=True)
@@ -36,6 +44,7 @@ class CommandResult:
     exceeded: Exceeded | None = None
     screenshot: bytes | None = field(default=None, repr=False)  # a PNG, if `browse` took one
     note: str = ""  # the sandbox's own guess at why it failed
+    changes: Mapping[str, bytes | None] = field(default_factory=dict, repr=False)  # None: the file is gone
 
     @property
     def passed(self) -> bool:

@@ -5,10 +5,11 @@ import os
 import threading
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 from agents_runtime.core.errors import Unavailable
 from agents_runtime.core.sandbox import Command, CommandResult, Offer
-from agents_runtime.sandbox import equipment, jail
+from agents_runtime.sandbox import channel, equipment, jail
 from agents_runtime.workspace.folder import File
 
 
@@ -22,10 +23,17 @@ class Bubblewrap:
         return equipment.offer()
 
     async def run(self, command: Command, files: Mapping[str, bytes]) -> CommandResult:
+        if command.outbound is None:
+            return await self._in_a_slot(command, files)
+        return await channel.answering(command.outbound, command.limits, partial(self._in_a_slot, command, files))
+
+    async def _in_a_slot(
+        self, command: Command, files: Mapping[str, bytes], on_channel: jail.OnChannel | None = None
+    ) -> CommandResult:
         cancelled = threading.Event()
         copies = {path: File.of(content) for path, content in files.items()}
         try:
-            return await asyncio.wrap_future(self._slots.submit(_run, command, copies, cancelled))
+            return await asyncio.wrap_future(self._slots.submit(_run, command, copies, cancelled, on_channel))
         finally:
             cancelled.set()
 
@@ -38,6 +46,8 @@ def require_sandbox() -> None:
         raise Unavailable(f"The sandbox cannot run its own tools ({result.report()}). {jail.REMEDY}")
 
 
-def _run(command: Command, files: Mapping[str, File], cancelled: threading.Event) -> CommandResult:
-    with equipment.run(command, files, cancelled) as (result, _):
+def _run(
+    command: Command, files: Mapping[str, File], cancelled: threading.Event, on_channel: jail.OnChannel | None = None
+) -> CommandResult:
+    with equipment.run(command, files, cancelled, on_channel) as (result, _):
         return result

@@ -1,6 +1,6 @@
 """The first program inside a sandbox, run by the toolchain's Python: it confines itself, then becomes the command.
 
-Arguments: CONTROL_FD USER MEMORY_BYTES PROCESSES DISK_BYTES OPEN_FILES COMMAND...
+Arguments: CONTROL_FD USER MEMORY_BYTES PROCESSES DISK_BYTES OPEN_FILES HAS_CHANNEL COMMAND...
 """
 
 import os
@@ -10,6 +10,7 @@ import socket
 import sys
 
 HIGHEST_DESCRIPTOR = 65_536
+CHANNEL = "\0outbound"  # an abstract name, so it exists only in this network namespace
 ENVIRONMENT = {
     "PATH": "/usr/bin:/opt/kit/bin",
     "PYTHONPATH": "/opt/packages/python",
@@ -23,13 +24,13 @@ ENVIRONMENT = {
 
 
 def main() -> None:
-    control_fd, user, memory_bytes, processes, disk_bytes, open_files = map(int, sys.argv[1:7])
-    command = sys.argv[7:]
+    control_fd, user, memory_bytes, processes, disk_bytes, open_files, has_channel = map(int, sys.argv[1:8])
+    command = sys.argv[8:]
 
     # With these the host fills the workspace, watches memory and disk, and reads the files after the last exit.
     with socket.socket(fileno=control_fd) as control:
         folders = [os.open(path, os.O_RDONLY | os.O_DIRECTORY) for path in ("/workspace", "/tmp", "/dev/shm", "/proc")]
-        socket.send_fds(control, [b"?"], folders)
+        socket.send_fds(control, [b"?"], [*folders, _listener()] if has_channel else folders)
         if control.recv(1) != b"!":
             sys.exit(1)
     os.closerange(3, HIGHEST_DESCRIPTOR)
@@ -55,6 +56,14 @@ def main() -> None:
     except OSError as error:
         print(f"{command[0]}: {error.strerror}", file=sys.stderr)
         sys.exit(127 if isinstance(error, FileNotFoundError) else 126)
+
+
+def _listener() -> int:
+    """The host accepts on it, and so never connects to anything that the sandbox could have replaced."""
+    listener = socket.socket(socket.AF_UNIX)
+    listener.bind(CHANNEL)
+    listener.listen()
+    return listener.detach()
 
 
 if __name__ == "__main__":

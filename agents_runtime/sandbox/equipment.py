@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from agents_runtime.core.sandbox import Command, CommandResult, Offer
-from agents_runtime.sandbox import chromium, jail, packages, toolchain
+from agents_runtime.sandbox import changes, chromium, jail, packages, toolchain
 from agents_runtime.workspace.folder import File, Folder
 
 # Folders that bubblewrap makes of its own accord are closed to the user that root becomes, hence each --dir.
@@ -29,15 +29,19 @@ def for_command(command: Command, files: Mapping[str, bytes]) -> toolchain.Toolc
 
 @contextmanager
 def run(
-    command: Command, files: Mapping[str, File], cancelled: threading.Event
+    command: Command, files: Mapping[str, File], cancelled: threading.Event, on_channel: jail.OnChannel | None = None
 ) -> Iterator[tuple[CommandResult, Folder]]:
     """As `jail.run`, with the equipment that the command and its files ask for."""
     contents = {path: file.content for path, file in files.items()}
     tools = for_command(command, contents)
     if command.browser:
         command = replace(command, limits=chromium.with_room(command.limits))
-    with jail.run(tools, command, files, cancelled) as (result, workspace):
+    with jail.run(tools, command, files, cancelled, on_channel) as (result, workspace):
         screenshot = chromium.screenshot(workspace) if command.browser else None
         # A command that does without a refused package still passes.
         note = "" if result.passed else packages.shortfall(contents)
-        yield replace(result, screenshot=screenshot, note=note), workspace
+        result = replace(result, screenshot=screenshot, note=note)
+        yield (
+            changes.added_to(result, contents, workspace, command.limits) if command.keeps_files else result,
+            workspace,
+        )

@@ -32,17 +32,24 @@ REMEDY = (
 _ENTRY = Path(__file__).with_name("entry.py").read_text(encoding="utf-8")
 
 Sink = Callable[[bytes], None]
+OnChannel = Callable[[int], None]  # is lent the descriptor of a listening socket
 
 
 @contextmanager
 def run(
-    toolchain: Toolchain, command: Command, files: Mapping[str, File], cancelled: threading.Event
+    toolchain: Toolchain,
+    command: Command,
+    files: Mapping[str, File],
+    cancelled: threading.Event,
+    on_channel: OnChannel | None = None,
 ) -> Iterator[tuple[CommandResult, Folder]]:
     """Yields the result and the workspace as the command left it. By then no process of the sandbox is alive."""
     with ExitStack() as cleanup:
         jail = _Jail(toolchain, command, cleanup)
         inside = jail.await_entry()
         workspace = jail.fill(inside, files)
+        if on_channel and inside.channel is not None:
+            on_channel(inside.channel)
         stdout, stderr = bytearray(), bytearray()
         status, exceeded = jail.supervise(inside, (stdout.extend, stderr.extend), cancelled.is_set)
         yield CommandResult(status, bytes(stdout), bytes(stderr), exceeded), workspace
@@ -81,6 +88,7 @@ class _Jail:
             seccomp = _in_memory(toolchain.seccomp_filter, theirs)
             limits = self._limits
             entry = [control, USER, limits.memory_bytes, limits.processes, limits.disk_bytes, limits.open_files]
+            entry.append(int(command.outbound is not None))
             argv = [
                 *(toolchain.bwrap, "--unshare-all", "--unshare-user", "--die-with-parent", "--new-session"),
                 *("--hostname", "sandbox", "--seccomp", seccomp, "--info-fd", info),
@@ -130,7 +138,7 @@ class _Jail:
                 for table in ("uid_map", "gid_map"):
                     Path(f"/proc/{pid}/{table}").write_text(f"0 0 1\n{USER} {NOBODY} 1\n")
                 self._mapped.send(b"!")
-            _, descriptors, _, _ = socket.recv_fds(self._control, 1, 4)
+            _, descriptors, _, _ = socket.recv_fds(self._control, 1, 5)
             for descriptor in descriptors:
                 self._cleanup.callback(os.close, descriptor)
             inside = Inside(*descriptors)

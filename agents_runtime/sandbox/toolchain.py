@@ -21,6 +21,10 @@ TOOLS = programs.Bundle(
     mounted_at="/usr",
     aliases=(("sh", "bash"),),
 )
+# A Python of the kit's own, so that these libraries are not among those that generated code can import.
+READERS = programs.Bundle(
+    "sandbox-readers", ("python 3.12.*", "bandit 1.*", "pypdf 6.*", "cryptography"), mounted_at="/opt/readers"
+)
 # conda-forge's programs bring every library but the C library, so these are all that a sandbox sees of the host.
 _C_LIBRARY = ("libc.so.6", "libm.so.6", "libdl.so.2", "libpthread.so.0", "librt.so.1", "libutil.so.1", "libresolv.so.2")
 _KIT = Path(__file__).with_name("kit")
@@ -41,6 +45,7 @@ def load() -> Toolchain:
         raise Unavailable("The sandbox needs Linux. On macOS or Windows, use a Linux virtual machine or WSL 2.")
     tools = programs.install(TOOLS)
     mounts = ["--ro-bind", str(tools), "/usr", "--symlink", "usr/bin", "/bin", "--ro-bind", str(_KIT), "/opt/kit"]
+    mounts += ["--ro-bind", str(programs.install(READERS)), "/opt/readers"]
     for library in _host_c_library():
         inside = Path(str(library).removeprefix("/usr"))
         mounts += ["--dir", str(inside.parent), "--ro-bind-try", str(library), str(inside)]

@@ -12,12 +12,13 @@ _MEMORY = re.compile(rb"^(?:RssAnon|RssShmem|VmSwap):\s+(\d+) kB", re.MULTILINE)
 
 @dataclass(frozen=True)
 class Inside:
-    """Descriptors of a sandbox's own file systems."""
+    """Descriptors of a sandbox's own file systems, and of the socket that its requests arrive at."""
 
     workspace: int
     tmp: int
     shared_memory: int
     proc: int
+    channel: int | None = None
 
     def exceeded(self, limits: SandboxLimits) -> Exceeded | None:
         if self._memory_bytes() > limits.memory_bytes:
