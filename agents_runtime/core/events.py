@@ -21,7 +21,9 @@ CallOutcome = Literal[
     "lost",  # the process died while the call was open
 ]
 
-AskedKind = Literal["answer", "choose", "approve", "edit", "upload"]
+AskedKind = Literal["answer", "choose", "approve", "edit", "upload", "form"]
+MAX_ANSWER_CHARS = 4_000
+WAIT_H = 24
 
 
 class _Event(BaseModel):
@@ -131,6 +133,17 @@ class FilesPlanned(_Event):
     paths: list[str]
 
 
+class FormField(_Event):
+    name: str
+    label: str
+    kind: Literal["text", "integer", "number", "choice", "lines"] = "text"
+    options: list[str] = []
+    required: bool = True
+    hint: str = ""
+    max_chars: int = MAX_ANSWER_CHARS
+    value: str = ""  # from an answer that could not be used
+
+
 class Asked(_Event):
     type: Literal["question.asked"] = "question.asked"
     step: str
@@ -139,12 +152,20 @@ class Asked(_Event):
     kind: AskedKind = "answer"
     options: list[str] = []
     seat: str = ""  # the role whose person is asked; otherwise the buyer is
+    draft: str = ""  # what the answer starts from
+    fields: list[FormField] = []
+    max_size: int = MAX_ANSWER_CHARS  # of the answer: in characters, or for an upload in bytes
+    deadline_h: float = WAIT_H
 
 
 class Answered(_Event):
     type: Literal["question.answered"] = "question.answered"
     step: str
     text: str | None  # None: the team is to decide
+    comment: str = ""  # on an approval
+    values: dict[str, str] = {}  # of a form, by the name of the field
+    file: FileRef | None = None  # an upload, which `text` then names
+    timed_out: bool = False
 
 
 class Said(_Event):

@@ -18,6 +18,10 @@ class Halt:
     def stop(self) -> None:
         self.interrupt(EndRun(StopReason.STOPPED, "The run was stopped."))
 
+    def pause(self) -> None:
+        """The run waits as it would for an answer, so its journal stays open."""
+        self.wind_down(EndRun(StopReason.AWAITING_ANSWER, "The run is paused."))
+
     def interrupt(self, cause: EndRun) -> None:
         """Starts nothing new and cuts what is under way."""
         self.wind_down(cause)

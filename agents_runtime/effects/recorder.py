@@ -5,9 +5,11 @@ import hashlib
 from collections.abc import Iterable
 from typing import Any
 
-from agents_runtime.core.events import Event, TextWritten
+from agents_runtime.core.events import Event, Said, TextWritten
 from agents_runtime.core.journal import Entry, Journal
 from agents_runtime.core.model import Prompt
+
+STEER_PREFIX = ":steer"
 
 
 class Recorder:
@@ -16,6 +18,7 @@ class Recorder:
         self._turn = asyncio.Lock()
         self._entries: dict[str, Entry] = {}
         self._stored_messages: set[str] = set()
+        self.steers: list[str] = []  # what the buyer has told the whole team, oldest first
         for entry in entries:
             self._remember(entry)
 
@@ -44,5 +47,7 @@ class Recorder:
 
     def _remember(self, entry: Entry) -> None:
         self._stored_messages.update(entry.private.get("messages", ()))
+        if isinstance(entry.event, Said) and entry.key.startswith(STEER_PREFIX):
+            self.steers.append(entry.event.text)
         if not isinstance(entry.event, TextWritten):  # only watchers need those
             self._entries[entry.key] = entry

@@ -13,6 +13,7 @@ from agents_runtime.effects.budget import USEFUL_OUTPUT_TOKENS
 from agents_runtime.effects.calls import Call, room_for_reply
 from agents_runtime.language import schemas
 from agents_runtime.language.replies import Unusable
+from agents_runtime.steps import seats
 from agents_runtime.steps.roles import display_name
 from agents_runtime.steps.scope import Scope
 
@@ -47,6 +48,8 @@ async def ask(scope: Scope, topic: str, question: Question[T]) -> tuple[T, str]:
     role = scope.roles[question.role]
     model = scope.model_of(question.role)
     name = display_name(question.role, role)
+    if (reply_by_person := await _by_person(scope, topic, question)) is not None:
+        return reply_by_person
     if (reply_by_rule := await _by_rule(scope, topic, question)) is not None:
         return reply_by_rule
     wanted = min(question.max_output_tokens or 4 * USEFUL_OUTPUT_TOKENS, model.spec.max_output_tokens)
@@ -54,7 +57,7 @@ async def ask(scope: Scope, topic: str, question: Question[T]) -> tuple[T, str]:
     for number in range(1, TRIES + 1):
         prompts = [
             Prompt(
-                _messages(role.instructions, turns, question.schema, scope.correction, fault),
+                _messages(role.instructions, turns, question.schema, _from_the_buyer(scope), fault),
                 question.schema,
                 question.functions,
             )
@@ -75,6 +78,14 @@ async def ask(scope: Scope, topic: str, question: Question[T]) -> tuple[T, str]:
     raise NoUsableReply(f"{name} gave no usable reply for {scope.title!r} in {TRIES} tries. {fault}")
 
 
+async def _by_person(scope: Scope, topic: str, question: Question[T]) -> tuple[T, str] | None:
+    if question.role not in scope.people:
+        return None
+    turns = [*question.wordings[0], *(Message("user", text) for text in _from_the_buyer(scope))]
+    turn = seats.Turn(question.role, turns, question.schema, question.functions)
+    return await seats.take(scope, topic, turn, question.read)
+
+
 async def _by_rule(scope: Scope, topic: str, question: Question[T]) -> tuple[T, str] | None:
     role = scope.roles[question.role]
     values = {**scope.visible, "message": question.wordings[0][-1].text}
@@ -90,15 +101,23 @@ async def _by_rule(scope: Scope, topic: str, question: Question[T]) -> tuple[T, 
         raise NoUsableReply(f"The rule of {name} gave no usable reply for {scope.title!r}. {unusable}") from unusable
 
 
+def _from_the_buyer(scope: Scope) -> list[str]:
+    """A recorded reply is found by its key, so a steer that came after it changes nothing in a replay."""
+    parts = []
+    if correction := scope.correction:
+        parts.append(f"The buyer has corrected this step, and the correction comes before all else:\n{correction}")
+    if steers := scope.world.recorder.steers:
+        parts.append("\n".join(["The buyer has since told the team this, which comes before all else:", *steers]))
+    return parts
+
+
 def _messages(
-    instructions: str, turns: Turns, schema: JsonSchema | None, correction: str, fault: str
+    instructions: str, turns: Turns, schema: JsonSchema | None, from_the_buyer: Sequence[str], fault: str
 ) -> tuple[Message, ...]:
     # What varies comes last, so that a server can reuse its work on the rest. An unusable reply is not shown
     # again: models copy what they see.
     *earlier, last = turns
-    parts = [last.text]
-    if correction:
-        parts.append(f"The buyer has corrected this step, and the correction comes before all else:\n{correction}")
+    parts = [last.text, *from_the_buyer]
     if schema is not None and fault:
         parts.append(f"Reply with only JSON that fits this schema: {json.dumps(schema, ensure_ascii=False)}")
     elif schema is not None:

@@ -27,12 +27,14 @@ async def run_together(
     """Each branch's scope must come from `Scope.branch`. Files are merged even if the run is ending.
 
     A branch sees the files of those that it is scheduled after and of no other, whichever happens to finish first.
+    One that waits for a person holds up only those, so several people can be asked at once.
     """
     halt = scope.world.halt
     slots = asyncio.Semaphore(at_once)
     schedule = schedule or Schedule([set() for _ in branches], [])
     order = schedule.order
     copies = [_Copy(own.workspace, own.workspace.snapshot()) for own, _ in branches]
+    waits: dict[int, EndRun] = {}
 
     async def run(index: int) -> Any:
         (own, work), copy = branches[index], copies[index]
@@ -43,9 +45,14 @@ async def run_together(
         copy.began_with = copy.files.snapshot()
         async with slots:
             try:
+                if len(waits) >= at_once or not waits.keys().isdisjoint(schedule.after[index]):
+                    return waits.setdefault(index, next(iter(waits.values())))
                 return await work(own)
             except EndRun as ending:
-                halt.wind_down(ending)
+                if ending.reason is StopReason.AWAITING_ANSWER:
+                    waits[index] = ending
+                else:
+                    halt.wind_down(ending)
                 return ending
             finally:
                 copy.finished.set()
@@ -60,6 +67,7 @@ async def run_together(
     outputs = [task.result() for task in tasks]
     if any(isinstance(output, EndRun) for output in outputs):
         halt.check()
+        raise waits[min(waits)]
     if conflict:
         raise EndRun(StopReason.FILE_CONFLICT, f"The branches of {scope.title!r} disagree. {conflict}")
     return outputs

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from agents_runtime.core.errors import EndRun
-from agents_runtime.core.events import Answered, Asked, AskedKind
+from agents_runtime.core.events import MAX_ANSWER_CHARS, WAIT_H, Answered, Asked, AskedKind, FormField
 from agents_runtime.core.outcome import StopReason
 from agents_runtime.core.text import clip, printable
 from agents_runtime.steps.scope import Scope
@@ -19,26 +19,49 @@ class Request:
     kind: AskedKind = "answer"
     options: tuple[str, ...] = ()
     seat: str = ""  # the role whose person is asked; otherwise the buyer is
+    draft: str = ""
+    fields: tuple[FormField, ...] = ()
+    max_size: int = MAX_ANSWER_CHARS
+    deadline_h: float = WAIT_H
 
 
 def answer_key(step: str) -> str:
     return f"{step}:answered"
 
 
+def recorded_answer(scope: Scope, topic: str) -> Answered | None:
+    recorded = scope.world.recorder.find(answer_key(_step(scope, topic)))
+    return recorded.event if recorded and isinstance(recorded.event, Answered) else None
+
+
+def was_asked(scope: Scope, topic: str) -> bool:
+    return scope.world.recorder.find(f"{_step(scope, topic)}:asked") is not None
+
+
 async def consult(scope: Scope, topic: str, request: Request) -> Answered:
     """The answer's text is None if the person left it to the team, or let the deadline pass."""
-    step = f"{scope.key}:{topic}" if topic else scope.key
-    recorder = scope.world.recorder
-    if (recorded := recorder.find(answer_key(step))) and isinstance(recorded.event, Answered):
-        return recorded.event
-    text = printable(clip(request.text, MAX_REQUEST_CHARS))
+    if answered := recorded_answer(scope, topic):
+        return answered
     asked = Asked(
-        step=step, role=request.asker, text=text, kind=request.kind, options=list(request.options), seat=request.seat
+        step=_step(scope, topic),
+        role=request.asker,
+        text=printable(clip(request.text, MAX_REQUEST_CHARS)),
+        kind=request.kind,
+        options=list(request.options),
+        seat=request.seat,
+        draft=printable(request.draft),
+        fields=list(request.fields),
+        max_size=request.max_size,
+        deadline_h=request.deadline_h,
     )
-    await recorder.record(f"{step}:asked", asked)
-    raise EndRun(StopReason.AWAITING_ANSWER, f"{request.asker} asks: {text}")
+    await scope.world.recorder.record(f"{asked.step}:asked", asked)
+    raise EndRun(StopReason.AWAITING_ANSWER, f"{request.asker} asks: {asked.text}")
 
 
 async def is_approved(scope: Scope, topic: str, *, asker: str, text: str) -> bool:
     """Waits even for a buyer who takes no questions. Silence is a no."""
     return (await consult(scope, topic, Request(asker, text, "approve", (APPROVE, DECLINE)))).text == APPROVE
+
+
+def _step(scope: Scope, topic: str) -> str:
+    return f"{scope.key}:{topic}" if topic else scope.key
