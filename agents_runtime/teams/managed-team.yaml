@@ -85,7 +85,7 @@ steps:
               chat:
                 members: [optimist, sceptic]
                 topic: "The whole goal: {{ goal }}\nThe question: {{ task }}"
-                max_turns: sizes[size].turns
+                max_turns: 2
             - id: decision
               title: Decide
               role: optimist
