@@ -19,7 +19,7 @@ class HttpRequest:
 class HttpResponse:
     url: str  # after any redirects
     status: int
-    headers: Mapping[str, str]  # with lower-case names
+    headers: Mapping[str, str]  # with lower-case names; each Set-Cookie is a line of its own
     body: bytes  # decompressed
 
 
