@@ -16,6 +16,7 @@ x-store: &store
     AGENTSTORE_MODEL_PRICE: ${AGENTSTORE_MODEL_PRICE:?give IN,OUT in dollars per million tokens}
     AGENTSTORE_MODEL_KEY: ${AGENTSTORE_MODEL_KEY:-}
     AGENTSTORE_MODEL_CONTEXT: ${AGENTSTORE_MODEL_CONTEXT:-}
+    AGENTSTORE_EMBEDDER: ${AGENTSTORE_EMBEDDER:-}
     AGENTSTORE_PYTHON_PACKAGES: ${AGENTSTORE_PYTHON_PACKAGES:-}
     AGENTSTORE_NODE_PACKAGES: ${AGENTSTORE_NODE_PACKAGES:-}
   depends_on:
@@ -51,7 +52,7 @@ services:
     command: celery -A marketplace.config.celery beat -S celery.beat:Scheduler
 
   postgres:
-    image: postgres:18
+    image: pgvector/pgvector:pg18-trixie
     restart: unless-stopped
     environment:
       POSTGRES_USER: agentstore

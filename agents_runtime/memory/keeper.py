@@ -1,14 +1,14 @@
 """The one Memory, on whichever shelf."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Protocol, TypeVar
 
 from agents_runtime.core.memory import MAX_QUERY_CHARS, Fate, Note, Query
 from agents_runtime.memory import embedding
-from agents_runtime.memory.ranking import rank, says_the_same
+from agents_runtime.memory.ranking import duplicates, rank
 from agents_runtime.memory.shelf import Meaning, Shelf, Stored
 from agents_runtime.memory.words import indexed, keywords
 
@@ -33,32 +33,35 @@ class Keeper:
     embedder: Callable[[], embedding.Embedder | None] = embedding.if_ready
     clock: Callable[[], datetime] = _now
     most: int = MAX_MEMORIES
+    # Or one run's branches could fill the threads that all runs share, each waiting for the same shelf.
+    _turn: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     async def keep(self, note: Note) -> Fate:
-        embedder = await self._usable_embedder()
-        meaning = (await _meanings(embedder, [searchable(note)]))[0] if embedder else None
-        return await self.on_shelf(lambda shelf: self._keep(shelf, note, meaning))
+        async with self._turn:
+            embedder = await self._usable_embedder()
+            meaning = await _meaning(embedder, searchable(note)) if embedder else None
+            return await self.on_shelf(lambda shelf: self._keep(shelf, note, meaning))
 
     async def recall(self, query: Query) -> list[Note]:
-        meaning = None
-        if embedder := await self._usable_embedder():
-            await self._catch_up(embedder)
-            [meaning] = await _meanings(embedder, [query.text])
-        return await self.on_shelf(lambda shelf: self._recall(shelf, query, meaning))
+        async with self._turn:
+            if embedder := await self._usable_embedder():
+                await self._catch_up(embedder)
+            meaning = await _meaning(embedder, query.text) if embedder else None
+            return await self.on_shelf(lambda shelf: self._recall(shelf, query, meaning))
 
     def _keep(self, shelf: Shelf, note: Note, meaning: Meaning | None) -> Fate:
-        now, index = self.clock(), indexed(searchable(note))
+        now, text = self.clock(), searchable(note)
         shelf.trim(now, self.most)
-        others = shelf.scan(note.topic, index, meaning)
+        others = shelf.scan(note.topic, keywords(text), meaning)
         fate: Fate
         if note.name:
             fate, same = "replaced", [each for each in others if each.note.name == note.name]
         else:
-            fate, same = "merged", [each for each in others if says_the_same(note, each)]
-            note = replace(note, importance=max(each.importance for each in [note, *(each.note for each in same)]))
+            fate, same = "merged", duplicates(note, others)
+            note = replace(note, importance=max([note.importance, *(each.note.importance for each in same)]))
         shelf.remove([each.id for each in same])
         shelf.trim(now, self.most - 1)
-        added = shelf.add(note, index, now)
+        added = shelf.add(note, indexed(text), now)
         if meaning:
             shelf.set_meaning(added, meaning)
         return fate if same else "added"
@@ -78,12 +81,13 @@ class Keeper:
 
     async def _catch_up(self, embedder: embedding.Embedder) -> None:
         notes = await self.on_shelf(lambda shelf: shelf.lacking(embedder.name, CATCH_UP))
+        meanings = {memory_id: await _meaning(embedder, searchable(note)) for memory_id, note in notes.items()}
 
         def store(shelf: Shelf) -> None:
-            for memory_id, meaning in zip(notes, meanings, strict=True):
+            for memory_id, meaning in meanings.items():
                 shelf.set_meaning(memory_id, meaning)
 
-        if meanings := await _meanings(embedder, [searchable(note) for note in notes.values()]):
+        if meanings:
             await self.on_shelf(store)
 
 
@@ -100,7 +104,6 @@ def searchable(note: Note) -> str:
     return f"{note.name}\n{note.text}" if note.name else note.text
 
 
-async def _meanings(embedder: embedding.Embedder, texts: Sequence[str]) -> list[Meaning]:
-    """One text at a time, so that other runs get their turn at the thread."""
-    loop = asyncio.get_running_loop()
-    return [Meaning(embedder.name, await loop.run_in_executor(embedding.THREAD, embedder.embed, t)) for t in texts]
+async def _meaning(embedder: embedding.Embedder, text: str) -> Meaning:
+    vector = await asyncio.get_running_loop().run_in_executor(embedding.THREAD, embedder.embed, text)
+    return Meaning(embedder.name, vector)

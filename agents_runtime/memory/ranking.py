@@ -8,12 +8,13 @@ from datetime import datetime, timedelta
 
 from agents_runtime.core.memory import MOST_IMPORTANCE, Note
 from agents_runtime.memory.shelf import Stored
-from agents_runtime.memory.words import keywords, words
+from agents_runtime.memory.words import indexed
 
 RELEVANCE_WEIGHT = 4  # recency and importance have 1 each
 HALF_LIFE = timedelta(days=14)
 UNRELATED, SYNONYMOUS = 0.25, 0.75  # cosines
 SAME_LESSON_SHARE, SAME_LESSON_COSINE = 0.8, 0.92
+MAX_COMPARED = 10
 
 
 @dataclass(frozen=True)
@@ -40,19 +41,23 @@ def rank(found: Sequence[Stored], wanted: frozenset[str], now: datetime) -> list
     return sorted(map(ranked, found), key=lambda each: (each.is_relevant, each.score, each.stored.id), reverse=True)
 
 
-def says_the_same(note: Note, other: Stored) -> bool:
-    """Only a lesson may be reworded: one other word makes another fact, and one other sign another program."""
-    if other.note.kind != note.kind or other.note.name:
-        return False
-    if other.note.text == note.text:
+def duplicates(note: Note, others: Sequence[Stored]) -> list[Stored]:
+    """`others` were scanned with the note's own keywords and meaning."""
+    rivals = [each for each in others if each.note.kind == note.kind and not each.note.name]
+    rivals.sort(key=lambda each: (each.note.text == note.text, len(each.shared), each.similarity), reverse=True)
+    return [each for each in rivals[:MAX_COMPARED] if _says_the_same(note, each)]
+
+
+def _says_the_same(note: Note, other: Stored) -> bool:
+    """Only a lesson may be reworded: one other word makes another fact, and one other space another program."""
+    if note.kind == "skill":
+        return other.note.text == note.text
+    if _bare(other.note.text) == _bare(note.text):
         return True
-    if note.kind == "skill" or not other.shared:
+    ours, theirs = indexed(note.text), indexed(other.note.text)
+    if note.kind != "lesson" or any(word.isdigit() for word in ours ^ theirs):
         return False
-    if note.kind != "lesson":
-        return _bare(other.note.text) == _bare(note.text)
-    ours, theirs = keywords(note.text), keywords(other.note.text)
-    is_close = other.similarity >= SAME_LESSON_COSINE or len(ours & theirs) >= SAME_LESSON_SHARE * len(ours | theirs)
-    return is_close and not any(word.isdigit() for word in set(words(note.text)) ^ set(words(other.note.text)))
+    return other.similarity >= SAME_LESSON_COSINE or len(ours & theirs) > SAME_LESSON_SHARE * len(ours | theirs)
 
 
 def _bare(text: str) -> list[str]:

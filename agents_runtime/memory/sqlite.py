@@ -41,9 +41,12 @@ def transaction(path: Path) -> Iterator[sqlite3.Connection]:
         raise Unavailable(f"The memories in {path} cannot be used ({error}). Repair or move that file.") from error
 
 
-def counts(database: sqlite3.Connection, now: datetime) -> dict[str, int]:
-    query = "SELECT team, count(*) FROM memories WHERE fades_at > ? GROUP BY team ORDER BY team"
-    return dict(database.execute(query, [now.timestamp()]))
+def drop_faded(database: sqlite3.Connection, now: datetime) -> None:
+    database.execute("DELETE FROM memories WHERE fades_at <= ?", [now.timestamp()])
+
+
+def counts(database: sqlite3.Connection) -> dict[str, int]:
+    return dict(database.execute("SELECT team, count(*) FROM memories GROUP BY team ORDER BY team"))
 
 
 @dataclass(frozen=True)
@@ -82,9 +85,9 @@ class SqliteShelf:
             [(now.timestamp(), fades_at(each.note, now).timestamp(), self.team, each.id) for each in memories],
         )
 
-    def remove(self, ids: Collection[int]) -> int:
+    def remove(self, ids: Collection[int]) -> None:
         rows = [(self.team, each) for each in ids]
-        return self.database.executemany("DELETE FROM memories WHERE team = ? AND id = ?", rows).rowcount
+        self.database.executemany("DELETE FROM memories WHERE team = ? AND id = ?", rows)
 
     def trim(self, now: datetime, most: int) -> None:
         self.database.execute(

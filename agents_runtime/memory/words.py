@@ -6,11 +6,14 @@ import unicodedata
 import regex
 
 MAX_WORD_CHARS = 40
+MAX_KEYWORDS = 200
 
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]"
 _WORD = regex.compile(rf"(?V1)(?P<unspaced>{_UNSPACED}+)|[[\p{{L}}\p{{M}}\p{{N}}]--{_UNSPACED}]+")
 _LATIN_ACCENTS = regex.compile(r"(?<=\p{Latin})\p{Mn}+")
+_Y_ENDING = regex.compile(r"(?<=[a-z]{2})ie[sd]$")
 _ENDING = regex.compile(r"(?<=[a-z]{3})(ing|ed|es|e|(?<!s)s)$")
+_DOUBLED = regex.compile(r"(?<=[a-z]{2})([a-z])\1$")
 _FILLERS = frozenset(
     regex.findall(
         r"\w+",
@@ -33,14 +36,20 @@ def words(text: str) -> list[str]:
 
 
 def keywords(text: str) -> frozenset[str]:
-    """What a query looks for: no English filler words or endings."""
-    return frozenset(_stem(word)[:MAX_WORD_CHARS] for word in words(text) if word not in _FILLERS)
+    """What a query looks for."""
+    return frozenset(_stems(text)[:MAX_KEYWORDS])
 
 
 def indexed(text: str) -> frozenset[str]:
     """What a memory is found by. One Chinese character can be a whole word, and so a whole query."""
-    return keywords(text) | frozenset(regex.findall(r"\p{Han}", unicodedata.normalize("NFKC", text)))
+    return frozenset([*_stems(text), *regex.findall(r"\p{Han}", unicodedata.normalize("NFKC", text))])
+
+
+def _stems(text: str) -> list[str]:
+    """Each once, without English filler words or endings."""
+    telling = (word[:MAX_WORD_CHARS] for word in words(text) if word not in _FILLERS)
+    return list(dict.fromkeys(map(_stem, telling)))
 
 
 def _stem(word: str) -> str:
-    return _ENDING.sub("", regex.sub(r"(?<=[a-z]{2})ie[sd]$", "y", word))
+    return _DOUBLED.sub(r"\1", _ENDING.sub("", _Y_ENDING.sub("y", word)))

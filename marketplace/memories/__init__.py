@@ -1,1 +1,1 @@
-"""memories."""
+"""What each buyer's install of a team remembers."""

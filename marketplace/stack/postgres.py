@@ -15,13 +15,14 @@ from marketplace.stack.layout import Layout
 from marketplace.stack.supervisor import Service, Supervisor
 
 # Never the one on PATH: a data folder belongs to one major version, and the system's may change under it.
-POSTGRESQL = programs.Bundle("postgresql", ("postgresql 18.*",))
+POSTGRESQL = programs.Bundle("postgresql", ("postgresql 18.*", "pgvector"))
+WITHOUT_PGVECTOR = programs.Bundle("postgresql", ("postgresql 18.*",))  # what earlier releases installed
 INIT_TIMEOUT_S = 120
 
 
 def start(layout: Layout, supervisor: Supervisor) -> None:
     """Returns once the store's database accepts connections."""
-    programs_folder = programs.install(POSTGRESQL) / "bin"
+    programs_folder = installed() / "bin"
     data = layout.home / "postgres"
     if not data.exists():
         _initialise(programs_folder, data)
@@ -29,6 +30,16 @@ def start(layout: Layout, supervisor: Supervisor) -> None:
     argv: list[str | Path] = [programs_folder / "postgres", "-D", data, "-k", layout.sockets, "-c", "listen_addresses="]
     supervisor.start(Service("postgres", argv, stop_signal=signal.SIGINT, not_root=True, is_foundation=True))
     supervisor.wait_until(lambda: _has_database(layout), what="PostgreSQL")
+
+
+def installed() -> Path:
+    """A store that has been upgraded with no network still starts."""
+    try:
+        return programs.install(POSTGRESQL)
+    except Unavailable:
+        if not WITHOUT_PGVECTOR.prefix.exists():
+            raise
+        return WITHOUT_PGVECTOR.prefix
 
 
 def _initialise(programs_folder: Path, data: Path) -> None:
