@@ -1,0 +1,1 @@
+"""What `play` needs to run a game's rules."""
