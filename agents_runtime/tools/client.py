@@ -40,7 +40,7 @@ class Client:
                 return await self._follow(guard, _tidied(request), scrubber)
         except Unreachable as refusal:
             fault = str(refusal)
-        except (httpx2.InvalidURL, UnicodeError) as error:
+        except (httpx2.InvalidURL, ValueError) as error:
             fault = f"That is not a web address: {error}"
         except (httpx2.ConnectError, httpx2.ConnectTimeout) as error:
             fault = f"No connection could be made: {str(error) or 'it timed out'}."

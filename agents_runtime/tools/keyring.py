@@ -20,13 +20,16 @@ def path() -> Path:
     return folders.home() / "vault-key"
 
 
+def source() -> str:
+    return SETTING if _set_keys() else str(path())
+
+
 def keys() -> list[str]:
-    listed = os.environ.get(SETTING, "").replace(",", " ").split()
-    source = SETTING if listed else path()
+    listed = _set_keys()
     if not listed and path().exists():
         listed = path().read_text(encoding="utf-8-sig", errors="replace").split()
     if any(len(key) < MIN_KEY_CHARS for key in listed):
-        raise Unavailable(f"Each key in {source} must be {MIN_KEY_CHARS} or more random characters.")
+        raise Unavailable(f"Each key in {source()} must be {MIN_KEY_CHARS} or more random characters.")
     return listed
 
 
@@ -46,10 +49,14 @@ def decrypt(token: str) -> str | None:
 
 def add_key() -> None:
     """Does nothing when the operator sets the keys. The old ones stay, since backups need them."""
-    if os.environ.get(SETTING, "").strip():
+    if _set_keys():
         return
     with private_files.lock(path()):
         private_files.write(path(), "".join(f"{key}\n" for key in (secrets.token_urlsafe(32), *keys())))
+
+
+def _set_keys() -> list[str]:
+    return os.environ.get(SETTING, "").replace(",", " ").split()
 
 
 def _cipher() -> MultiFernet:

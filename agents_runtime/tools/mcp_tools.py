@@ -28,9 +28,9 @@ def tools(name: str, server: McpServer) -> list[Tool]:
     try:
         listed = [_tool(name, server, **each) for each in json.loads(_listing(name, server).read_bytes())]
     except (OSError, ValueError, TypeError):
-        listed = []
+        raise NotSetUp("Its tools are not listed yet. The operator must run `agentstore doctor`.") from None
     if not listed:
-        raise NotSetUp("Its tools are not listed yet. The operator must run `agentstore doctor`.")
+        raise NotSetUp("The server offers no tool that can be used.")
     return listed
 
 

@@ -5,6 +5,7 @@ import os
 import shutil
 import socket
 from collections.abc import Callable
+from contextlib import suppress
 from urllib.parse import urlsplit
 
 from agents_runtime import programs
@@ -17,6 +18,7 @@ from agents_runtime.providers import settings as model_settings
 from agents_runtime.sandbox import chromium, packages
 from agents_runtime.sandbox.bubblewrap import Bubblewrap, require_sandbox
 from agents_runtime.sandbox.chromium import find_chromium
+from agents_runtime.tools import catalogue, examination, keyring
 from marketplace.stack import DEFAULT_PORT, locks, postgres, valkey
 from marketplace.stack.layout import Layout
 from marketplace.stack.up import claim_port
@@ -39,7 +41,11 @@ def doctor() -> bool:
         "Port": _port,
         "Chromium": _chromium,
         "Packages": _packages,
+        "Secrets": _secrets,
     }
+    with suppress(BadInput):  # the next check reports it
+        checks |= {f"Tool {name}": check for name, check in examination.checks().items()}
+    checks["Tools"] = _tools  # last, since the checks above save the MCP servers' listings
     healthy = True
     for name, check in checks.items():
         try:
@@ -129,6 +135,20 @@ def _chromium() -> str:
     if not result.passed:
         raise Unavailable(f"{find_chromium()} cannot open a page in the sandbox: {result.report()} {chromium.REMEDY}")
     return f"{find_chromium()} opens a page in the sandbox"
+
+
+def _secrets() -> str:
+    if not keyring.keys():
+        return f"a key will be made in {keyring.path()} when the first is saved"
+    return f"encrypted with the first key in {keyring.source()}"
+
+
+def _tools() -> str:
+    toolbox = catalogue.toolbox()
+    ready = ", ".join(dict.fromkeys(name.partition(".")[0] for name in toolbox.ready))
+    if toolbox.missing:
+        raise _Advice(f"{ready} are ready. Not set up: {', '.join(toolbox.missing)}; see docs/outside-tools.md.")
+    return f"{ready} are ready"
 
 
 def _packages() -> str:

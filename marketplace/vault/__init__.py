@@ -1,1 +1,1 @@
-"""vault."""
+"""Buyers' secrets, encrypted."""
