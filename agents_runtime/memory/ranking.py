@@ -12,7 +12,7 @@ from agents_runtime.memory.words import indexed
 
 RELEVANCE_WEIGHT = 4  # recency and importance have 1 each
 HALF_LIFE = timedelta(days=14)
-UNRELATED, SYNONYMOUS = 0.25, 0.75  # cosines
+UNRELATED, SYNONYMOUS = 0.15, 0.75  # cosines
 SAME_LESSON_SHARE, SAME_LESSON_COSINE = 0.8, 0.92
 MAX_COMPARED = 10
 
