@@ -5,8 +5,9 @@ import itertools
 
 from agents_runtime.core.errors import BadInput
 from agents_runtime.core.tools import Tool, ToolResult, ToolUse
-from agents_runtime.tools.arguments import PAGE_CHARS, TEXT, existing_file, parameters
+from agents_runtime.tools.arguments import TEXT, existing_file, parameters
 
+PAGE_CHARS = 3_700  # a longer output would be clipped by the engine, and kept as one more file
 _LINE = {"type": "integer", "minimum": 1}
 
 

@@ -1,43 +1,27 @@
 """`python` and `shell`: run a script in the sandbox, and keep the files that it changes."""
 
-from agents_runtime.core.errors import BadInput
 from agents_runtime.core.sandbox import Command, SandboxLimits
-from agents_runtime.core.text import well_formed
 from agents_runtime.core.tools import Tool, ToolResult, ToolUse
-from agents_runtime.language import fences
-from agents_runtime.tools.arguments import TEXT, parameters
+from agents_runtime.tools.arguments import TEXT, parameters, script
 
 LIMITS = SandboxLimits(timeout_s=60)
-MAX_SCRIPT_CHARS = 200_000
 
 
 async def _python(use: ToolUse) -> ToolResult:
-    code = _unfenced(use.arguments["code"], ("python", "python3", "py"))
+    code = script(use.arguments["code"], ("python", "python3", "py"))
     return await _run(use, code, 'PYTHONPATH="/workspace:$PYTHONPATH" exec python')
 
 
 async def _shell(use: ToolUse) -> ToolResult:
-    return await _run(use, _unfenced(use.arguments["command"], ("shell", "sh", "bash")), "exec bash")
+    return await _run(use, script(use.arguments["command"], ("shell", "sh", "bash")), "exec bash")
 
 
-def _unfenced(script: str, labels: tuple[str, ...]) -> str:
-    if len(script) > MAX_SCRIPT_CHARS:
-        raise BadInput(f"A script has at most {MAX_SCRIPT_CHARS:,} characters.")
-    if script.lstrip().startswith("```") and (blocks := fences.blocks(script)):
-        if len(blocks) > 1 or not blocks[0].is_closed or blocks[0].label not in ("", *labels):
-            raise BadInput(f"That is not one whole block of {labels[0]}, so it was not run. Give only the script.")
-        script = blocks[0].text
-    if not script.strip():
-        raise BadInput("There is nothing to run.")
-    return script
-
-
-async def _run(use: ToolUse, script: str, interpreter: str) -> ToolResult:
+async def _run(use: ToolUse, source: bytes, interpreter: str) -> ToolResult:
     # From a file, so that errors quote their line and the script cannot read itself as its input.
     argv = ("sh", "-c", f"cat > /tmp/script && {interpreter} /tmp/script < /dev/null")
-    result = await use.sandbox.run(Command(argv, well_formed(script).encode(), LIMITS, keeps_files=True), use.files)
+    result = await use.sandbox.run(Command(argv, source, LIMITS, keeps_files=True), use.files)
     lines = [result.report()]
-    if result.exit_status and not result.exceeded and (result.stdout or result.stderr):
+    if result.exit_status and not result.exceeded and (result.stdout or result.stderr or result.note):
         lines.append(f"[Exit status {result.exit_status}.]")
     for verb, is_gone in (("Wrote", False), ("Removed", True)):
         if paths := [path for path, content in result.changes.items() if (content is None) == is_gone]:

@@ -4,13 +4,17 @@ import io
 import logging
 import re
 import sys
+import unicodedata
 
 from pypdf import PageObject, PdfReader
 
 MAX_PAGES = 500
 MAX_TEXT_BYTES = 900_000
 HEADER_WITHIN_BYTES = 1024
-_LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"})
+# Fonts name some glyphs by a look-alike: a Chinese radical or a ligature. Normalising all text would turn x² into x2.
+_LOOK_ALIKES = {
+    code: unicodedata.normalize("NFKC", chr(code)) for code in (*range(0x2F00, 0x2FD6), *range(0xFB00, 0xFB07))
+}
 _DAMAGED = "is damaged, or was cut short. Export or download it again."
 _UNREAD = "[This page is damaged, and could not be read.]"
 _BLANK = "[This page has no text. It may be a picture.]"
@@ -74,4 +78,4 @@ def _text_of(page: PageObject) -> str:
         text = page.extract_text()
     except Exception:
         return _UNREAD
-    return re.sub(r"[\x00-\x08\x0b-\x1f\ud800-\udfff]", "", text.translate(_LIGATURES)).strip() or _BLANK
+    return re.sub(r"[\x00-\x08\x0b-\x1f\ud800-\udfff]", "", text.translate(_LOOK_ALIKES)).strip() or _BLANK

@@ -9,7 +9,7 @@ from . import keys, shorten
 MAX_INPUT_BYTES = 100_000
 MAX_ACTIONS = 100
 MAX_TEXT_CHARS = 1000
-VERBS = ("click", "type", "press", "expect", "open", "reload")
+VERBS = ("click", "type", "press", "expect", "open", "reload", "read")
 FORM = f'Give a JSON list of {{"do": ..., "target": ..., "text": ...}}, where "do" is one of {", ".join(VERBS)}.'
 
 
@@ -60,6 +60,8 @@ def _action(item: Any) -> Action:
         raise BadActions(f'has "do": "{shorten(do, 40)}". {FORM}')
     if do == "reload":
         return Action(do)
+    if do == "read":
+        return Action(do, target)
     if do == "open":
         return Action(do, target or text.strip() or "/")
     if not (target or text):

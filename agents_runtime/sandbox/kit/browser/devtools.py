@@ -1,8 +1,10 @@
 """Starts Chromium and speaks its DevTools protocol over a socket pair, so that no port gives control of it."""
 
+import itertools
 import json
 import socket
 import tempfile
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -22,6 +24,7 @@ _FLAGS = (
     *("--disable-background-networking", "--disable-component-update", "--disable-extensions", "--disable-sync"),
     *("--disable-crash-reporter", "--disable-breakpad", "--password-store=basic", "--no-proxy-server"),
     "--disable-features=Translate,OptimizationHints,MediaRouter,SpareRendererForSitePerProcess,BackForwardCache,"
+    "HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,"  # an address is opened as it was given
     "WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,WebUIReloadButton,PreloadTopChromeWebUI",  # an unseen toolbar
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
 )
@@ -39,20 +42,24 @@ class Refused(Failed):
 
 
 class DevTools:
-    def __init__(self, channel: socket.socket) -> None:
+    def __init__(self, channel: socket.socket, sender: socket.socket) -> None:
+        """Both are the same socket. Each has a timeout of its own, since any thread may send."""
         self.session: str | None = None
-        self.on_event: Callable[[str, Json], None] = lambda method, details: None
+        self.listeners: list[Callable[[str, Json], None]] = []
         self._channel = channel
         self._received = bytearray()
-        self._last_id = 0
+        self._sender = sender
+        self._sender.settimeout(START_TIMEOUT_S)
+        self._sending = threading.Lock()
+        self._ids = itertools.count(1)
 
     def send(self, method: str, **params: Any) -> int:
-        self._last_id += 1
-        session = {"sessionId": self.session} if self.session else {}
-        message = {"id": self._last_id, "method": method, "params": params, **session}
-        self._channel.settimeout(START_TIMEOUT_S)
-        self._channel.sendall(json.dumps(message).encode() + b"\0")
-        return self._last_id
+        # Requests are intercepted for the whole browser, so that its frames, workers and other tabs are included.
+        session = {"sessionId": self.session} if self.session and not method.startswith("Fetch.") else {}
+        with self._sending:
+            message = {"id": (number := next(self._ids)), "method": method, "params": params, **session}
+            self._sender.sendall(json.dumps(message).encode() + b"\0")
+        return number
 
     def call(self, method: str, timeout_s: float, /, **params: Any) -> Json:
         """Raises TimeoutError, and ConnectionError if Chromium has gone."""
@@ -78,8 +85,8 @@ class DevTools:
             if (end := self._received.find(0)) >= 0:
                 message: Json = json.loads(self._received[:end].decode(errors="replace"))
                 del self._received[: end + 1]
-                if "method" in message:
-                    self.on_event(message["method"], message.get("params", {}))
+                for listener in self.listeners if "method" in message else ():
+                    listener(message["method"], message.get("params", {}))
                 return message
             self._channel.settimeout(left_s)
             if not (chunk := self._channel.recv(1 << 16)):
@@ -91,13 +98,18 @@ class DevTools:
 @contextmanager
 def blank_tab() -> Iterator[DevTools]:
     ours, theirs = socket.socketpair()
-    with ours, tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home, tempfile.TemporaryFile() as log:
+    with (
+        ours,
+        ours.dup() as sender,
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home,
+        tempfile.TemporaryFile() as log,
+    ):
         # Chromium reads descriptor 3 and writes 4.
         argv = ["/bin/sh", "-c", 'exec "$@" 3<&0 4<&0 </dev/null', "-", "/usr/bin/env"]
         argv += [*(f"{name}={value}" for name, value in _ENVIRONMENT.items()), f"HOME={home}", f"TMPDIR={home}"]
         with started([*argv, str(PROGRAM), *_FLAGS, f"--user-data-dir={home}"], log, stdin=theirs.fileno()):
             theirs.close()
-            tab = DevTools(ours)
+            tab = DevTools(ours, sender)
             try:
                 target = tab.call("Target.createTarget", START_TIMEOUT_S, url="about:blank")
                 tab.session = tab.call("Target.attachToTarget", START_TIMEOUT_S, flatten=True, **target)["sessionId"]

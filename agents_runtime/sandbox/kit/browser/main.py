@@ -17,6 +17,7 @@ EXIT_FAILED = 1
 EXIT_BAD_INPUT = 2
 SCREENSHOT = Path("/workspace/.agentstore/screenshot.png")
 MAX_TEXT_CHARS = 800
+MAX_READ_CHARS = 100_000
 MAX_CONTROLS = 25
 
 
@@ -64,7 +65,7 @@ def _visit(wanted: list[Action], server: str | None, patience_s: float) -> bool:
 
 
 def _use(page: Page, steps: list[Action]) -> bool:
-    failure = _perform(page, steps)
+    failure = perform(page, steps)
     view: list[str] = []
     if not isinstance(failure, Stuck):
         try:
@@ -78,18 +79,20 @@ def _use(page: Page, steps: list[Action]) -> bool:
     return not (failure or page.seen.errors)
 
 
-def _perform(page: Page, steps: list[Action]) -> Failed | None:
+def perform(page: Page, steps: list[Action]) -> Failed | None:
     """Stops at the first failure, since later actions would only fail because of it."""
     for done, action in enumerate(steps, 1):
         try:
-            page.perform(action)
+            text = page.perform(action)
         except Failed as failure:
             print(f"FAILED {action}: {shorten(str(failure), 300)}")
             if left := len(steps) - done:
                 print(f"Actions not tried: {left}.")
             return failure
         print(f"ok {action}")
-        for message in page.seen.dialogs if action.do != "expect" else ():
+        if action.do == "read":
+            print(shorten(text, MAX_READ_CHARS) or "(no text)")
+        for message in page.seen.dialogs if action.do not in ("expect", "read") else ():
             print(f'A dialog said "{message}", and was closed with OK.')
     return None
 

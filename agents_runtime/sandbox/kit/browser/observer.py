@@ -16,12 +16,15 @@ class Observer:
         self.loading = False
         self.requests: set[str] = set()  # under way
         self.paused_at = ""
+        self.address = ""
+        self.status = 0  # none, while the browser shows an error page of its own
+        self._arriving_status = 0
         self._tab = tab
         self._origin = origin
         self._frame = frame
         self._icons: set[str] = set()
         self._scripts: dict[str, str] = {}
-        tab.on_event = self._on_event
+        tab.listeners.append(self._on_event)
 
     def _on_event(self, method: str, event: Json) -> None:
         match method:
@@ -43,6 +46,12 @@ class Observer:
                 self.loading = method == "Page.frameStartedLoading"
             case "Page.frameNavigated" if event["frame"]["id"] == self._frame:
                 self.requests.clear()
+                self.address = event["frame"].get("unreachableUrl") or event["frame"]["url"]
+                self.status = 0 if "unreachableUrl" in event["frame"] else self._arriving_status
+            case "Page.navigatedWithinDocument" if event["frameId"] == self._frame:
+                self.address = event["url"]
+            case "Network.responseReceived" if event["type"] == "Document" and event.get("frameId") == self._frame:
+                self._arriving_status = event["response"]["status"]  # it may yet turn out to be a download
             case "Network.requestWillBeSent" if event.get("type") in ("XHR", "Fetch"):
                 self.requests.add(event["requestId"])
             case "Network.requestWillBeSent" if event.get("type") == "Other" and event["initiator"]["type"] == "other":

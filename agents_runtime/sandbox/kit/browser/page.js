@@ -1,4 +1,4 @@
-// Finds things in the page as a person names them. page.py calls the last five functions; each answers with an
+// Finds things in the page as a person names them. page.py calls the last six functions; each answers with an
 // object, which has an `objection` if the page is not as it should be.
 
 const FIELDS = "input:not([type=hidden]), textarea, select, [contenteditable]:not([contenteditable=false])";
@@ -118,7 +118,15 @@ const expect = (target, text, dialogs) => {
   return { objection: target ? `It shows "${tidy(texts[0]).slice(0, 100)}".` : "The page does not show that text." };
 };
 
-const describe = () => {
+const read = (target) => {
+  const places = target ? find(target) : [document.body ?? document.documentElement];
+  if (!places.length) return missing(target);
+  const lines = places.flatMap((place) => shown(place).split("\n")).map(tidy).filter(Boolean);
+  return { text: lines.join("\n").slice(0, 100_001) };
+};
+
+const describe = (withAddresses) => {
+  const address = (link) => (link.origin === location.origin ? link.href.slice(link.origin.length) : link.href);
   const line = (control) => {
     const [name] = names(control);
     let kind = control.matches("a") ? "link" : "button";
@@ -127,6 +135,7 @@ const describe = () => {
     else if (TICKED.includes(control.type)) kind = control.type;
     const value = takesText(control) && tidy(valueOf(control)).slice(0, 40);
     const states = [value && `= "${value}"`, control.checked && "(checked)", control.disabled && "(disabled)"];
+    if (withAddresses && /^https?:$/.test(control.protocol)) states.push(address(control).slice(0, 300));
     return [kind, name && `"${name.slice(0, 40)}"`, ...states].filter(Boolean).join(" ");
   };
   const lines = ownText(document.body ?? document.documentElement).split("\n").map(tidy).filter(Boolean);

@@ -14,13 +14,14 @@ from .devtools import START_TIMEOUT_S, DevTools, Json, Refused
 from .observer import Observer
 
 WIDTH, HEIGHT = 1024, 768
-APPEAR_S = 2  # for a target or an expected text to appear, and for a page's own requests to be answered
 AFTER_LOAD_S = 0.3  # for the errors of a page's first timers
 AFTER_ACTION_S = 0.05
 _SCRIPT = Path(__file__).with_name("page.js").read_text(encoding="utf-8")
 
 
 class Page:
+    appear_s = 2  # for a target or an expected text to appear, and for a page's own requests to be answered
+
     def __init__(self, tab: DevTools, origin: str, patience_s: float) -> None:
         self._tab = tab
         self._origin = origin
@@ -31,10 +32,13 @@ class Page:
         tab.call("Emulation.setDeviceMetricsOverride", START_TIMEOUT_S, **size)
         tab.call("Emulation.setFocusEmulationEnabled", START_TIMEOUT_S, enabled=True)
 
-    def perform(self, action: Action) -> None:
+    def perform(self, action: Action) -> str:
+        """Returns the text, if the action is to read."""
+        if action.do == "read":
+            return str(self._insist("read", action.target)["text"])
         if action.do == "expect":
             self._insist("expect", action.target, action.text, self.seen.dialogs)
-            return
+            return ""
         self.seen.dialogs.clear()
         if action.do == "open":
             self._open(action.target)
@@ -50,21 +54,25 @@ class Page:
                 self._insist("focus", action.target)
             self._press(key)
         self._settle(AFTER_LOAD_S if action.do in ("open", "reload") else AFTER_ACTION_S)
+        return ""
 
-    def describe(self) -> Json:
-        return self._insist("describe")
+    def describe(self, *, with_addresses: bool = False) -> Json:
+        return self._insist("describe", with_addresses)
 
     def screenshot(self) -> bytes:
         self._call("Page.bringToFront")
         return base64.b64decode(self._call("Page.captureScreenshot", format="png")["data"])
 
-    def _open(self, address: str) -> None:
+    def _url(self, address: str) -> str:
         url = ""
         with suppress(ValueError):
             url = urljoin(f"{self._origin}/", address)
         if not url.startswith(f"{self._origin}/"):
             raise Failed("Only this project's pages can be opened. Give a path, such as /.")
-        opened = self._call("Page.navigate", url=url)
+        return url
+
+    def _open(self, address: str) -> None:
+        opened = self._call("Page.navigate", url=self._url(address))
         if (error := opened.get("errorText")) and not opened.get("isDownload"):
             raise Failed(f"The page did not load ({error}).")
 
@@ -87,7 +95,7 @@ class Page:
 
     def _settle(self, quiet_s: float) -> None:
         self._catch_up(AFTER_ACTION_S)
-        self._tab.listen(APPEAR_S, until=lambda: not self.seen.requests)
+        self._tab.listen(self.appear_s, until=lambda: not self.seen.requests)
         self.seen.requests.clear()  # a long poll must not delay every later action
         self._catch_up(quiet_s)
 
@@ -96,12 +104,15 @@ class Page:
         self._tab.send("Page.bringToFront")  # behind a tab that it has opened, a page is not drawn
         with suppress(Refused):  # the answer comes after all that the page has done so far
             self._call("Runtime.evaluate", expression="0")
+        self._await_load()
+
+    def _await_load(self) -> None:
         if not self._tab.listen(self._patience_s, until=lambda: not self.seen.loading):
             raise self._stuck()
 
     def _insist(self, function: str, *arguments: Any) -> Json:
         """Calls a function of page.js until it has no objection, or has had time enough."""
-        deadline = time.monotonic() + APPEAR_S
+        deadline = time.monotonic() + self.appear_s
         while True:
             last_try = time.monotonic() > deadline
             try:
@@ -131,7 +142,7 @@ class Page:
     def _stuck(self) -> Stuck:
         self.seen.paused_at = ""
         self._tab.send("Debugger.pause")
-        self._tab.listen(APPEAR_S, until=lambda: self.seen.paused_at)
+        self._tab.listen(self.appear_s, until=lambda: self.seen.paused_at)
         cause = "A script loops for ever, or the server never finishes its answer."
         if self.seen.paused_at:
             cause = f"A script seems to loop for ever{self.seen.paused_at}."
