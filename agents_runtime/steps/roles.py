@@ -1,6 +1,6 @@
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from agents_runtime.core.model import Tier
 from agents_runtime.language.rendering import Expression, Template
@@ -23,6 +23,12 @@ class Role(Section):
     title: Label | None = None
     person: bool = False  # a buyer who takes questions plays it
     replies: tuple[Rule, ...] = Field((), max_length=50)
+
+    @field_validator("title", mode="before")
+    @classmethod
+    def _unfolded(cls, title: Any) -> Any:
+        """A folded YAML scalar ends in a line break."""
+        return title.rstrip("\n") if isinstance(title, str) else title
 
     @model_validator(mode="after")
     def _can_always_reply(self) -> Self:

@@ -1,9 +1,11 @@
 """What was said in a conversation, and the part of it that one speaker's prompt holds."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
-from agents_runtime.core.model import Message, estimate_tokens
+from agents_runtime.core.model import TYPICAL_BYTES_PER_TOKEN, Message, estimate_tokens
+from agents_runtime.core.text import clip
 from agents_runtime.steps import window
 from agents_runtime.steps.asking import Turns
 
@@ -15,6 +17,7 @@ class Line:
     speaker: str
     text: str
     to: tuple[str, ...] | None = None  # who else hears it; None is everyone
+    result_of: "Line | None" = field(default=None, repr=False, compare=False)  # the two are kept or dropped together
 
     def is_heard_by(self, listener: str) -> bool:
         return self.to is None or listener == self.speaker or listener in self.to
@@ -27,13 +30,50 @@ def wordings(
     *,
     closing: str = "",
     budget: int = window.DEFAULT_HISTORY_TOKENS,
+    latest: int = 1,
+    summary: str = "",
 ) -> list[Turns]:
-    """For a Question: the opening, the latest lines that the listener heard, and the closing."""
+    """For a Question: the opening, the latest lines that the listener heard, and the closing.
+
+    `summary` stands in for the lines that are `dropped`.
+    """
     heard = [line for line in lines if line.is_heard_by(listener)]
+    starts, sizes = _exchanges(heard)
+    gap = f"[Earlier turns, in short: {summary}]" if summary else LEFT_OUT
+    choices = [heard[starts[first] :] for first in window.shorter_and_shorter(sizes, budget, latest)]
+    if sizes and sizes[-1] > budget:  # for a model that cannot hold even the newest
+        share = budget * TYPICAL_BYTES_PER_TOKEN // (2 * len(choices[-1])) + 1
+        choices.append([replace(line, text=clip(line.text, share)) for line in choices[-1]])
     return [
-        _as_heard_by(listener, f"{opening}\n\n{LEFT_OUT}" if first else opening, heard[first:], closing)
-        for first in window.shorter_and_shorter([estimate_tokens(line.text) for line in heard], budget)
+        _as_heard_by(listener, f"{opening}\n\n{gap}" if len(kept) < len(heard) else opening, kept, closing)
+        for kept in choices
     ]
+
+
+def dropped(lines: Sequence[Line], budget: int, latest: int = 1) -> int:
+    """How many of the oldest lines the budget has no room for."""
+    starts, sizes = _exchanges(lines)
+    return starts[window.first_kept(sizes, budget, latest)]
+
+
+def recent(lines: Sequence[Line], budget: int) -> str:
+    """The lines that fit, as one text."""
+    first = dropped(lines, budget)
+    return "\n\n".join([*[LEFT_OUT] * bool(first), *(f"{line.speaker}: {line.text}" for line in lines[first:])])
+
+
+def _exchanges(lines: Sequence[Line]) -> tuple[list[int], list[int]]:
+    """Where each begins, and its tokens. A line, its result and all that lies between them are one exchange."""
+    places = {id(line): at for at, line in enumerate(lines)}
+    starts: list[int] = []
+    for at, line in enumerate(lines):
+        cause = places.get(id(line.result_of), at)
+        while starts and starts[-1] > cause:
+            starts.pop()
+        if cause >= at:
+            starts.append(at)
+    starts.append(len(lines))
+    return starts, [sum(estimate_tokens(line.text) for line in lines[start:end]) for start, end in pairwise(starts)]
 
 
 def _as_heard_by(listener: str, opening: str, lines: Sequence[Line], closing: str) -> Turns:

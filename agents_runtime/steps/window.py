@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 DEFAULT_HISTORY_TOKENS = 3_000
 
 
-def first_kept(sizes: Sequence[int], budget: int) -> int:
-    """The index of the oldest exchange that stays. The newest always does.
+def first_kept(sizes: Sequence[int], budget: int, latest: int = 1) -> int:
+    """The index of the oldest exchange that stays. The `latest` always do.
 
     Half the budget is freed at a time: until it is full again each prompt begins like the last, and can be cached.
     """
@@ -14,15 +14,15 @@ def first_kept(sizes: Sequence[int], budget: int) -> int:
     for newest, size in enumerate(sizes):
         held += size
         if held > budget:
-            while held > budget // 2 and first < newest:
+            while held > budget // 2 and first <= newest - latest:
                 held -= sizes[first]
                 first += 1
     return first
 
 
-def shorter_and_shorter(sizes: Sequence[int], budget: int) -> Iterator[int]:
+def shorter_and_shorter(sizes: Sequence[int], budget: int, latest: int = 1) -> Iterator[int]:
     """`first_kept`, and then ever later indexes, for a model that cannot hold the budget."""
-    kept = len(sizes) - first_kept(sizes, budget)
+    kept = len(sizes) - first_kept(sizes, budget, latest)
     yield len(sizes) - kept
     while kept := kept // 2:
         yield len(sizes) - kept
