@@ -56,7 +56,11 @@ def _add_commands(add: AddCommand) -> None:
     run.add_argument("--checks", metavar="FILE", type=Path, help="hidden rows, commands and tests, as YAML or JSON")
     run.add_argument("--input", metavar="NAME=VALUE", action="append", default=[], help="a choice that the team offers")
     run.add_argument(
-        "--from", dest="start", metavar="PATH", type=Path, help="start from a folder, a zip or an earlier run's DIR"
+        "--from",
+        dest="start",
+        metavar="PATH",
+        type=Path,
+        help="start from a folder, a zip, a PDF or an earlier run's DIR",
     )
     run.add_argument(
         "--drop-old-checks", action="store_true", help="the change is meant to alter what old tests and checks expect"

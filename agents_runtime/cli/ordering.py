@@ -67,6 +67,10 @@ def as_begun(order: Order, opening: Entry, arguments: Namespace) -> Order:
             raise BadInput(f"The run in {out} began without {name}={value}. Leave it out, or choose another folder.")
     if arguments.drop_old_checks and begun.terms.keep_old_tests:
         raise BadInput(f"The run in {out} began without --drop-old-checks. Leave it out, or choose another folder.")
+    if not order.terms.people.keys() <= begun.people.keys():
+        raise BadInput(f"The run in {out} began without that --person. Leave it out, or choose another folder.")
+    if any(not set(given) <= set(getattr(begun.terms.grants, name)) for name, given in order.terms.grants):
+        raise BadInput(f"The run in {out} began with other grants. Leave them out, or choose another folder.")
     if arguments.start and order.terms.files != begun.terms.files:
         progress.say(f"The run goes on with the files that it began with, not those now in {arguments.start}.")
     checks = order.terms.checks if arguments.checks else begun.terms.checks
@@ -112,7 +116,7 @@ def _project(path: Path, out: Path) -> Project:
     if path.is_dir():
         return read_folder(path, except_for=out)
     if not path.is_file():
-        raise BadInput(f"--from: {path} is neither a folder nor a zip file.")
+        raise BadInput(f"--from: {path} is not a folder, a zip or a PDF.")
     try:
         with path.open("rb") as file:
             return read_zip(file.read(MAX_ZIP_BYTES + 1))

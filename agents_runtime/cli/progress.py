@@ -1,5 +1,6 @@
 """A run's events as plain lines on standard error."""
 
+import json
 import sys
 from contextlib import suppress
 
@@ -17,6 +18,14 @@ def show(event: events.Event) -> None:
     match event:
         case events.CallReserved():
             say(f"{event.role}: {event.title}")
+        case events.ToolCalled():
+            say(
+                f"{event.role or 'The team'} uses {event.tool}: {_brief(json.dumps(event.arguments, ensure_ascii=False))}"
+            )
+        case events.ToolReturned():
+            say(f"  {event.tool} {'returned' if event.ok else 'failed'}: {_brief(event.output)}")
+        case events.Said():
+            say(f"{event.role}: {_brief(event.text)}")
         case events.CallSettled():
             tokens = f"{event.usage.prompt_tokens:,} tokens in, {event.usage.output_tokens:,} out"
             say(f"  {event.outcome}: {tokens}, {format_usd(event.charged_micros)} {event.detail}".rstrip())
@@ -31,9 +40,12 @@ def show(event: events.Event) -> None:
         case events.Checked():
             is_platforms = event.step in (events.VERDICT_STEP, events.ACCEPTANCE_STEP)
             name = f"Verdict: {event.title}:" if is_platforms else "  check"
-            evidence = clip(event.output, 600).replace("\n", "\n    ")
-            say(f"{name} passed" if event.passed else f"{name} failed:\n    {evidence}")
+            say(f"{name} passed" if event.passed else f"{name} failed:\n    {_brief(event.output)}")
         case events.Asked():
             say(f"{event.role} asks: {event.text}")
-        case events.Notice():
+        case events.Notice() | events.Milestone():
             say(f"  {event.text}")
+
+
+def _brief(text: str) -> str:
+    return clip(text, 600).replace("\n", "\n    ")

@@ -1,25 +1,44 @@
 """Gathers what a buyer brings to a run: tools with their secrets, the install's memory, and skills."""
 
+import logging
+
+from django.conf import settings
+
 from agents_runtime.core.belongings import Belongings
+from agents_runtime.core.errors import BadInput
 from agents_runtime.core.tools import Toolbox
 from agents_runtime.template import Team
 from agents_runtime.tools import catalogue
+from marketplace.accounts.models import User
 from marketplace.catalog import drafting
 from marketplace.memories import store as memories
 from marketplace.runs.models import Run
 from marketplace.skills import store as skills
 from marketplace.vault.queries import secrets_of
 
+logger = logging.getLogger(__name__)
+
 
 def on_offer(team: Team) -> Toolbox:
     """For describing and checking, with nobody's secrets."""
-    return catalogue.toolbox(more=drafting.tools_of(None)) if team.all_tools else Toolbox()
+    return _toolbox(team, None)
 
 
 def belongings_of(run: Run) -> Belongings:
-    has_tools = bool(run.version.team.all_tools)
     return Belongings(
-        catalogue.toolbox(secrets_of(run.owner), drafting.tools_of(run.owner)) if has_tools else Toolbox(),
+        _toolbox(run.version.team, run.owner),
         memories.of_install(owner_id=run.owner_id, listing_id=run.version.listing_id, run_id=run.pk),
         skills.of_owner(owner_id=run.owner_id, run_id=run.pk),
     )
+
+
+def _toolbox(team: Team, owner: User | None) -> Toolbox:
+    if not team.all_tools:
+        return Toolbox()
+    try:
+        return catalogue.toolbox(secrets_of(owner) if owner else (), drafting.tools_of(owner))
+    except BadInput as error:
+        logger.error("The tool settings cannot be used: %s", error)
+        # Locally the buyer is the operator. Elsewhere the settings are none of a buyer's business.
+        reason = str(error) if settings.LOCAL_MODE else "The store's tool settings are faulty."
+        return Toolbox(missing=dict.fromkeys(team.all_tools, reason))

@@ -11,11 +11,12 @@ TOKEN_BYTES = 24
 
 # Only what is listed here leaves the owner's sight, so a new event or field stays private until someone decides.
 # Money is left out, and so is every `detail`: those quote hidden checks and the provider's errors.
+# So is what a tool returned, which may have been fetched with the buyer's secret.
 _PUBLIC_FIELDS = {
     "run.started": ("files",),
     "step.started": ("step", "id", "title"),
     "step.finished": ("step", "skipped", "changed"),
-    "call.reserved": ("call", "step", "title", "role"),
+    "call.reserved": ("call", "step", "title", "role", "is_tool"),
     "call.text": ("call", "text"),
     "call.settled": ("call", "outcome"),
     "call.reused": ("step", "title", "role", "text"),
@@ -25,6 +26,10 @@ _PUBLIC_FIELDS = {
     "check": ("step", "title", "round", "command", "passed", "output", "screenshot"),
     "question.asked": ("step", "role", "text"),
     "question.answered": ("step", "text"),
+    "message": ("step", "role", "text", "to"),
+    "tool.called": ("call", "step", "role", "tool"),
+    "tool.returned": ("call", "step", "tool", "ok"),
+    "milestone": ("step", "name", "text"),
     "notice": ("step", "text"),
     "run.ended": ("status", "verdict", "files"),
 }

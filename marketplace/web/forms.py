@@ -9,15 +9,17 @@ from django.http import QueryDict
 
 from agents_runtime.core.errors import BadInput
 from agents_runtime.core.money import format_usd, parse_usd
+from agents_runtime.core.tools import Grants
 from agents_runtime.engine.order import Order
-from agents_runtime.engine.terms import Terms
+from agents_runtime.engine.terms import BUYER, Terms
 from agents_runtime.steps.question import AskBuyer
+from agents_runtime.steps.roles import display_name
 from agents_runtime.template import Team
 from agents_runtime.template.inputs import Input
 from marketplace.refusals import Refusal
-from marketplace.runs import drafts, waiting
+from marketplace.runs import drafts, equipping, waiting
 from marketplace.runs.models import Upload
-from marketplace.web import check_fields
+from marketplace.web import access_fields, check_fields
 
 DEFAULT_CAP = "0.50"
 
@@ -40,7 +42,7 @@ class CapForm(forms.Form):
         return {"cap_micros": given.pop("cap"), "idempotency_key": key, **given}
 
     def show(self, refusal: Refusal) -> None:
-        field = {"cap_micros": "cap"}.get(refusal.field or "", refusal.field)
+        field = {"cap_micros": "cap", "grants": "access"}.get(refusal.field or "", refusal.field)
         self.add_error(field if field in self.fields else None, str(refusal))
 
 
@@ -60,14 +62,23 @@ class OrderForm(CapForm):
     attended = forms.BooleanField(required=False)
     alters_tests = forms.BooleanField(required=False)
     checks = forms.Field(required=False)  # holds only errors: the checks' own fields come and go
+    access = forms.Field(required=False)  # likewise
+    people = forms.Field(required=False)
 
     draft_cap_micros = drafts.CAP_MICROS
     longest_wait_h = waiting.LONGEST_WAIT_H
 
     def __init__(self, team: Team, data: QueryDict | None = None, *, initial: dict[str, Any] | None = None) -> None:
         super().__init__(data, initial=initial)
-        self._offered = team.inputs
-        self.may_ask = any(isinstance(step, AskBuyer) for step in team.walk())
+        self.team = team
+        self.offered_seats = [display_name(name, role) for name, role in team.roles.items() if role.person]
+        self.may_ask = bool(self.offered_seats) or any(isinstance(step, AskBuyer) for step in team.walk())
+        self.tools = list(access_fields.tools(team, equipping.on_offer(team)))
+        self.grants: Grants = (
+            self.initial.get("grants", Grants()) if data is None else access_fields.posted_grants(data)
+        )
+        self.typed_hosts = access_fields.typed_hosts(team, self.grants)
+        self.seats = list(access_fields.seats(team, data, self.initial.get("people", {})))
         if data is None:
             self._inputs, typed = self.initial.get("inputs", {}), self.initial.get("typed", [])
         else:
@@ -77,9 +88,29 @@ class OrderForm(CapForm):
 
     def inputs(self) -> Iterator[tuple[str, Input, str]]:
         """Each with the value that is chosen."""
-        for name, offered in self._offered.items():
+        for name, offered in self.team.inputs.items():
             value = self._inputs.get(name)
             yield name, offered, value if value in offered.choices else offered.default
+
+    @property
+    def inside_tools(self) -> list[str]:
+        return [tool.name for tool in self.tools if not (tool.is_outside or tool.missing)]
+
+    @property
+    def outside_tools(self) -> list[access_fields.ToolField]:
+        return [tool for tool in self.tools if tool.is_outside or tool.missing]
+
+    @property
+    def needs_grants(self) -> bool:
+        return any(tool.is_needed for tool in self.outside_tools)
+
+    @property
+    def has_paid_tools(self) -> bool:
+        return any(tool.price_micros for tool in self.tools)
+
+    @property
+    def has_people(self) -> bool:
+        return any(seat.player for seat in self.seats)
 
     @property
     def pending_draft(self) -> uuid.UUID | None:
@@ -101,6 +132,19 @@ class OrderForm(CapForm):
         except BadInput as error:
             raise forms.ValidationError(str(error)) from error
 
+    def clean_access(self) -> Grants:
+        try:
+            self.team.require(self.grants, equipping.on_offer(self.team))
+        except BadInput as error:
+            raise forms.ValidationError(str(error)) from error
+        return self.grants
+
+    def clean_people(self) -> dict[str, str]:
+        for seat in self.seats:
+            if seat.player == access_fields.INVITED and not seat.address:
+                raise forms.ValidationError(f"Give the e-mail address of whoever is to play {seat.title}.")
+        return {seat.role: BUYER if seat.player == BUYER else seat.address for seat in self.seats if seat.player}
+
     def clean(self) -> dict[str, Any]:
         given = self.cleaned_data
         if not self.errors:
@@ -108,6 +152,8 @@ class OrderForm(CapForm):
                 inputs=self._inputs,
                 checks=given.pop("checks"),
                 attended=given.pop("attended"),
+                people=given.pop("people"),
+                grants=given.pop("access"),
                 keep_old_tests=not given.pop("alters_tests"),
             )
         return given
@@ -121,5 +167,7 @@ def filled_from(order: Order) -> dict[str, Any]:
         "attended": order.terms.attended,
         "alters_tests": not order.terms.keep_old_tests,
         "inputs": order.inputs,
+        "grants": order.terms.grants,
+        "people": order.terms.people,
         "typed": check_fields.of_checks(order.acceptance),
     }

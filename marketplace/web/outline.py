@@ -75,4 +75,6 @@ def _caption(step: Step) -> str:
         "parallel": "At the same time",
         "for_each": "For each item" if at_once == 1 else f"For each item, up to {at_once} at once",
         "repeat": "In one or more passes",
+        "act": "By sub-teams, as they are given tasks",
+        "chat": "Within a member's turn",
     }.get(step.kind, "")

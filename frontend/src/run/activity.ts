@@ -1,4 +1,4 @@
-/** The run's story, one card for each reply, review, check and question. */
+/** The run's story, one card for each reply, review, check, tool and question. */
 
 import type { Addresses } from "./addresses";
 import { badge, link, make, usd } from "./dom";
@@ -17,6 +17,8 @@ const UNANSWERED: Record<string, string> = {
 export class Activity implements Panel {
   private readonly open = new Map<string, { card: Card; text: HTMLElement }>();
   private readonly replies = new Map<string, Card>(); // the latest of each step
+  private readonly uses = new Map<string, Card>(); // of tools, while they are under way
+  private readonly asked = new Map<string, string>(); // who was, by the key of the question
   private readonly titles = new Map<string, string>();
   private readonly forkable = new Set<string>();
 
@@ -31,7 +33,7 @@ export class Activity implements Panel {
       case "step.started":
         return void this.titles.set(event.step, event.title);
       case "call.reserved":
-        return this.startCall(event);
+        return event.is_tool ? undefined : this.startCall(event);
       case "call.text":
         return this.open.get(event.call)?.text.append(event.text);
       case "call.settled":
@@ -47,12 +49,22 @@ export class Activity implements Panel {
       case "check":
         return this.addCheck(event);
       case "question.asked":
-        return this.addSpeech(event.step, event.role, "asks the buyer", event.text);
+        this.asked.set(event.step, event.seat ? `The person playing ${event.seat}` : "The buyer");
+        return void this.addSpeech(event.step, event.role, event.seat ? `asks the person playing ${event.seat}` : "asks the buyer", event.text);
       case "question.answered":
-        return this.addSpeech(event.step, "The buyer", "answers", event.text ?? "No answer: the team is to decide.");
+        return void this.addSpeech(event.step, this.asked.get(event.step) ?? "The buyer", "answers", event.text ?? "No answer: the team is to decide.");
+      case "message":
+        return this.feed.retire(this.addSpeech(event.step, event.role, event.to ? `to ${event.to.join(", ") || "nobody"}` : "says", event.text));
+      case "tool.called":
+        return this.startUse(event);
+      case "tool.returned":
+        return this.finishUse(event);
+      case "milestone":
+        return this.feed.append(event.step, make("li", "milestone", event.text));
       case "notice":
         return this.feed.append(event.step, make("li", "aside", event.text));
       case "run.ended":
+        for (const card of this.uses.values()) card.note.replaceChildren(badge("Interrupted", "warn"));
         return this.feed.end();
     }
   }
@@ -129,8 +141,32 @@ export class Activity implements Panel {
     if (event.command) card.body.append(make("details", "", make("summary", "", "Command"), make("pre", "", event.command)));
   }
 
-  private addSpeech(step: string, who: string, what: string, text: string): void {
-    this.feed.add(step, "speaks", who, what).body.append(make("p", "speech", text));
+  private startUse(event: EventOf<"tool.called">): void {
+    const card = this.uses.get(event.call) ?? this.addUse(event, event.role);
+    card.note.replaceChildren(badge("Running", "live"));
+    card.body.replaceChildren(...Object.entries(event.arguments ?? {}).map(argument));
+    this.uses.set(event.call, card);
+  }
+
+  /** A use that was refused has a result and no start. */
+  private finishUse(event: EventOf<"tool.returned">): void {
+    const card = this.uses.get(event.call) ?? this.addUse(event, "");
+    this.uses.delete(event.call);
+    card.note.replaceChildren(event.ok ? badge("Done", "good") : badge("Failed", "bad"));
+    card.body.append(make("pre", "terminal", event.output ?? ""));
+    this.feed.retire(card);
+  }
+
+  private addUse(event: { step: string; tool: string }, role: string): Card {
+    const card = this.feed.add(event.step, "tool", role || "The team", `uses ${event.tool}`);
+    this.replies.set(event.step, card); // so that its files are linked from it
+    return card;
+  }
+
+  private addSpeech(step: string, who: string, what: string, text: string): Card {
+    const card = this.feed.add(step, "speaks", who, what);
+    card.body.append(make("p", "speech", text));
+    return card;
   }
 }
 
@@ -138,6 +174,10 @@ function filled(card: Card, note: Node, body: Node): Card {
   card.note.append(note);
   card.body.append(body);
   return card;
+}
+
+function argument([name, value]: [string, unknown]): HTMLElement {
+  return make("div", "", make("span", "muted small", name), make("pre", "", typeof value === "string" ? value : JSON.stringify(value)));
 }
 
 function titled(event: { title: string; round: number }): string {

@@ -56,6 +56,8 @@ export class Diagram implements Panel {
         return this.judge(event.step, event.verdict === "approved");
       case "question.asked":
         return mark(this.stageOf(event.step), "waiting");
+      case "question.answered":
+        return mark(this.stageOf(event.step), "active");
       case "run.ended":
         return this.end(event.status === "failed" ? "failed" : "cut");
     }

@@ -9,7 +9,7 @@ export type RunEvent = { seq: number } & (
   | { type: "run.started"; files?: Record<string, FileRef> }
   | { type: "step.started"; step: string; id: string; title: string }
   | { type: "step.finished"; step: string; skipped: boolean; changed: Record<string, FileRef | null> }
-  | { type: "call.reserved"; call: string; step: string; title: string; role: string; reserved_micros?: number }
+  | { type: "call.reserved"; call: string; step: string; title: string; role: string; reserved_micros?: number; is_tool?: boolean }
   | { type: "call.text"; call: string; text: string }
   | { type: "call.settled"; call: string; outcome: string; charged_micros?: number; detail?: string }
   | { type: "call.reused"; step: string; title: string; role: string; text: string }
@@ -26,8 +26,12 @@ export type RunEvent = { seq: number } & (
       output: string;
       screenshot?: FileRef | null;
     }
-  | { type: "question.asked"; step: string; role: string; text: string }
+  | { type: "question.asked"; step: string; role: string; text: string; seat?: string }
   | { type: "question.answered"; step: string; text: string | null }
+  | { type: "message"; step: string; role: string; text: string; to: string[] | null }
+  | { type: "tool.called"; call: string; step: string; role: string; tool: string; arguments?: Record<string, unknown> }
+  | { type: "tool.returned"; call: string; step: string; tool: string; ok: boolean; output?: string }
+  | { type: "milestone"; step: string; name: string; text: string }
   | { type: "notice"; step: string; text: string }
   | { type: "run.ended"; status: string; files: Record<string, FileRef> }
 );

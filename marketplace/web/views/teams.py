@@ -51,8 +51,9 @@ def launch(request: HttpRequest, slug: str) -> HttpResponse:
         if earlier := run_in_query(request, "again"):
             form = OrderForm(version.team, initial=filled_from(order_of(earlier)))
             return _team_page(request, "launch.html", version, form, upload=first_attempt(earlier).upload)
-        form = OrderForm(version.team, initial={"goal": request.session.get(DRAFT_GOAL, "")})
-        return _team_page(request, "launch.html", version, form)
+        example = version.team.example if "example" in request.GET else None
+        initial = example.model_dump() if example else {"goal": request.session.get(DRAFT_GOAL, "")}
+        return _team_page(request, "launch.html", version, OrderForm(version.team, initial=initial))
 
     form, upload, upload_error = OrderForm(version.team, request.POST), None, ""
     try:
@@ -92,7 +93,7 @@ def _upload(request: HttpRequest) -> Upload | None:
     try:
         return user.uploads.get(pk=request.POST["upload"]) if request.POST.get("upload") else None
     except (Upload.DoesNotExist, ValidationError) as error:
-        raise Refusal("That upload is not one of yours. Choose the zip again.") from error
+        raise Refusal("That upload is not one of yours. Choose the file again.") from error
 
 
 def _team_page(
