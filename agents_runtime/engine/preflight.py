@@ -17,6 +17,7 @@ from agents_runtime.effects.budget import Budget, CapReached
 from agents_runtime.effects.halt import Halt
 from agents_runtime.effects.recorder import Recorder
 from agents_runtime.engine.order import Means, Order
+from agents_runtime.engine.questions import require_seats
 from agents_runtime.engine.run import root_scope, take_steps
 
 REHEARSAL_ENTRIES = 20
@@ -36,6 +37,7 @@ async def preflight(
     if order.cap_micros <= 0:
         raise BadInput("The cap must be more than zero.")
     toolbox = toolbox or Toolbox()
+    require_seats(order)
     order.team.require(order.terms.grants, toolbox)
     inert = {name: replace(tool, run=_end_rehearsal) for name, tool in toolbox.ready.items()}
     nowhere = _Nowhere({order.terms.files[path].digest: content for path, content in (files or {}).items()})
