@@ -196,7 +196,7 @@ def holds_the_form(page):
         ({"row-blank-run": "half a row"}, "“Expect that” is blank"),
         ({"test-a-name": " "}, "a name of its own"),
         ({"cap": "5"}, "your wallet has $1.00"),
-        ({"upload": "junk"}, "Choose the zip again"),
+        ({"upload": "junk"}, "Choose the file again"),
     ],
 )
 def test_a_refused_form_says_why_and_keeps_everything(buyer, slug, change, said):
@@ -271,3 +271,30 @@ def test_the_api_describes_a_teams_inputs_and_its_own_routes(buyer, slug, client
     shapes = schema["components"]["schemas"]
     assert {"inputs", "checks", "ask", "upload"} <= shapes["Launch"]["properties"].keys()
     assert "expect" in shapes["Row"]["properties"]
+
+
+SEATS_AND_GRANTS = {"grant": ["fetch"], "unasked": ["fetch", "http"], "more_hosts": "a.test, b.test", "seat-1": "buyer"}
+
+
+def test_grants_and_seats_go_from_the_form_into_the_terms_and_back(buyer):
+    form = {"goal": "a goal", "cap": "0.50", **SEATS_AND_GRANTS}
+    assert buyer.browser.post("/teams/autopilot/launch", form).status_code == 302
+    terms = order_of(run := Run.objects.get()).terms
+    assert terms.people == {"operator": "buyer"}
+    assert terms.grants.model_dump() == {"tools": ("fetch",), "hosts": ("a.test", "b.test"), "unasked": ("fetch",)}
+    again = buyer.browser.get(f"/runs/{run.pk}/again", follow=True).text
+    assert ('value="a.test b.test"' in again, again.count('value="buyer" selected')) == (True, 1)
+
+
+@pytest.mark.parametrize(
+    ("change", "said"),
+    [
+        ({"grant": ["web_search"]}, "web_search is not set up here"),
+        ({"seat-0": "invited"}, "address of whoever is to play Planner"),
+        ({"seat-0": "invited", "address-0": "nobody"}, "cannot play planner"),
+    ],
+)
+def test_a_grant_or_a_seat_that_cannot_be_had_is_refused_before_launch(buyer, change, said):
+    page = buyer.browser.post("/teams/autopilot/launch", {"goal": "a goal", "cap": "0.50", **SEATS_AND_GRANTS, **change})
+    assert (page.status_code, said in page.text, "a.test b.test" in page.text) == (400, True, True)
+    assert not Run.objects.exists()
