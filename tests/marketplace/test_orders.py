@@ -295,6 +295,8 @@ def test_grants_and_seats_go_from_the_form_into_the_terms_and_back(buyer):
     ],
 )
 def test_a_grant_or_a_seat_that_cannot_be_had_is_refused_before_launch(buyer, change, said):
-    page = buyer.browser.post("/teams/autopilot/launch", {"goal": "a goal", "cap": "0.50", **SEATS_AND_GRANTS, **change})
+    page = buyer.browser.post(
+        "/teams/autopilot/launch", {"goal": "a goal", "cap": "0.50", **SEATS_AND_GRANTS, **change}
+    )
     assert (page.status_code, said in page.text, "a.test b.test" in page.text) == (400, True, True)
     assert not Run.objects.exists()
