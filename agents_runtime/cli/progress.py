@@ -19,9 +19,8 @@ def show(event: events.Event) -> None:
         case events.CallReserved():
             say(f"{event.role}: {event.title}")
         case events.ToolCalled():
-            say(
-                f"{event.role or 'The team'} uses {event.tool}: {_brief(json.dumps(event.arguments, ensure_ascii=False))}"
-            )
+            arguments = json.dumps(event.arguments, ensure_ascii=False)
+            say(f"{event.role or 'The team'} uses {event.tool}: {_brief(arguments)}")
         case events.ToolReturned():
             say(f"  {event.tool} {'returned' if event.ok else 'failed'}: {_brief(event.output)}")
         case events.Said():

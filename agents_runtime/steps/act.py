@@ -83,7 +83,7 @@ class Act(Step):
             lint.at("planner").role(brief.planner)
         lint.at("task").uses(brief.task)
         lint.at("max_steps").uses(brief.max_steps.expression)
-        lint.at("max_tokens").uses(brief.max_tokens and brief.max_tokens.expression)
+        lint.at("max_tokens").uses(brief.max_tokens.expression if brief.max_tokens else None)
         for at, name in enumerate(brief.tools):
             lint.at("tools", at).tool(name)
         if not (brief.tools or brief.to):

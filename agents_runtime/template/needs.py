@@ -52,9 +52,7 @@ class Needs(Section):
             if reason := why_missing(name, toolbox):
                 raise BadInput(f"The tool {name} is not set up here. {reason}")
         if lacking := [name for name in self.to_grant(toolbox) if name in self.tools and name not in given.tools]:
-            raise BadInput(
-                f"This team cannot work without {', '.join(lacking)}. Grant that (--grant on the command line), or choose another team."
-            )
+            raise BadInput(f"This team cannot work without {', '.join(lacking)}. Grant that at launch.")
         self._require_hosts(given.hosts)
 
     def _require_hosts(self, hosts: Sequence[str]) -> None:

@@ -11,7 +11,7 @@ from agents_runtime.language import document
 from agents_runtime.language.sections import Section, read_section
 from agents_runtime.steps.base import Name, Step, Steps, inspect_in_order
 from agents_runtime.steps.lint import Lint
-from agents_runtime.steps.remembering import Remembering
+from agents_runtime.steps.remembering import Remembering, inspect_memory
 from agents_runtime.steps.roles import Label, Role, display_name
 from agents_runtime.template.inputs import Input, chosen
 from agents_runtime.template.needs import Needs
@@ -92,6 +92,7 @@ def parse_team(text: str, *, source: str = "template") -> Team:
         chosen(team.inputs, team.example.inputs if team.example else {})
     except BadInput as error:
         lint.at("example", "inputs").fault(str(error))
+    inspect_memory(team.memory, team.walk(), lint.at("memory"))
     inspect_in_order(team.steps, lint.at("steps"))
     if lint.faults:
         raise document.InvalidDocument(source, [parsed.problem(*fault) for fault in lint.faults])

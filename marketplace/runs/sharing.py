@@ -59,5 +59,7 @@ def public_event(event: dict[str, Any]) -> dict[str, Any] | None:
     is_hidden = event.get("step") == ACCEPTANCE_STEP
     if event["type"] not in _PUBLIC_FIELDS or (is_hidden and event["type"] != "check"):
         return None
+    if event["type"] == "milestone" and event["name"].startswith("memory_"):  # these quote the buyer's other runs
+        return None
     public = {name: event.get(name) for name in ("seq", "at", "type", *_PUBLIC_FIELDS[event["type"]])}
     return public | _WITHHELD if is_hidden else public

@@ -159,7 +159,12 @@ MANAGED = team("""
         to:
           Test Lead:
             does: Tests.
-            steps: [{id: tests, role: writer, ask: "Do: {{ task }}", writes: t.txt, check: {run: grep -q good t.txt, rounds: 0}}]
+            steps:
+              - id: tests
+                role: writer
+                ask: "Do: {{ task }}"
+                writes: t.txt
+                check: {run: grep -q good t.txt, rounds: 0}
 """)
 
 
