@@ -16,8 +16,10 @@ from agents_runtime.language.rendering import Expression
 from agents_runtime.steps.base import Name, Step, Steps, inspect_in_order, run_in_order
 from agents_runtime.steps.branches import run_together
 from agents_runtime.steps.dependencies import Schedule, schedule
+from agents_runtime.steps.exports import Exports
 from agents_runtime.steps.lint import Lint
 from agents_runtime.steps.scope import Scope
+from agents_runtime.workspace.files import BadFile, clean_path
 
 MAX_ITEMS = 200
 
@@ -30,6 +32,7 @@ class ForEach(Step):
     at_once: int = Field(1, ge=1, le=64)
     name: Expression | None = None  # of an item
     needs: Expression | None = None  # the names of the items that it must wait for
+    exports: dict[str, Expression] = Field({}, max_length=10)  # path -> the records that an item adds to it
     steps: Steps
 
     @property
@@ -44,7 +47,13 @@ class ForEach(Step):
         inside.at("needs").uses(self.needs)
         if (self.name is None) != (self.needs is None):
             lint.at("name" if self.name else "needs").fault("needs both `name` and `needs`, or neither.")
-        inspect_in_order(self.steps, inside.at("steps"))
+        after = inside.seeing(inspect_in_order(self.steps, inside.at("steps")))
+        for path, records in self.exports.items():
+            after.at("exports", path).uses(records)
+            try:
+                clean_path(path)
+            except BadFile as error:
+                lint.at("exports", path).fault(str(error))
         return set()
 
     async def perform(self, scope: Scope) -> list[Any]:
@@ -56,10 +65,28 @@ class ForEach(Step):
         scope.world.count("steps", len(items))  # before making anything, since nested loops multiply
         scopes = [scope.item(index, {self.item: item}) for index, item in enumerate(items)]
         plan = await self._schedule(scope, scopes)
+        exports = Exports(self.exports, len(items))
+        try:
+            outputs = await self._take_all(scope, scopes, plan, exports)
+        except EndRun:
+            if exports.finished:
+                await exports.save(scope)
+            raise
+        await exports.save(scope)
+        return outputs
+
+    async def _take_all(
+        self, scope: Scope, items: Sequence[Scope], plan: Schedule | None, exports: Exports
+    ) -> list[Any]:
+        async def take(index: int, own: Scope) -> Any:
+            output = await run_in_order(self.steps, own)
+            await exports.add(index, own)
+            return output
+
         if self.at_once == 1 and plan is None:  # so each item sees the files of those before it
-            return [await run_in_order(self.steps, own) for own in scopes]
-        work = partial(run_in_order, self.steps)
-        return await run_together(scope, [(own.branch(), work) for own in scopes], at_once=self.at_once, schedule=plan)
+            return [await take(index, own) for index, own in enumerate(items)]
+        branches = [(own.branch(), partial(take, index)) for index, own in enumerate(items)]
+        return await run_together(scope, branches, at_once=self.at_once, schedule=plan)
 
     async def _schedule(self, scope: Scope, items: Sequence[Scope]) -> Schedule | None:
         if self.name is None or self.needs is None:
