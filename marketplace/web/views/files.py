@@ -13,7 +13,7 @@ from django.views.decorators.http import require_safe
 from marketplace.refusals import Refusal
 from marketplace.runs import files, repository, versions
 from marketplace.runs.versions import FileVersion
-from marketplace.web import documents, file_tree, sources
+from marketplace.web import conversations, documents, file_tree, sources
 from marketplace.web.viewing import Viewing, number_in, own_run, shareable
 
 MAX_LISTED_VERSIONS = 50
@@ -37,7 +37,7 @@ def browse(request: HttpRequest, viewing: Viewing, path: str = "") -> HttpRespon
             sources.difference(path, version.previous, version.file) if is_diff else sources.whole(path, version.file)
         )
         context |= {"is_diff": is_diff, "shown": shown, "is_document": path in present and documents.is_document(path)}
-        context |= _history(history, version)
+        context |= {"is_dataset": path in present and conversations.is_json_lines(path)} | _history(history, version)
     return render(request, "files.html", context)
 
 
