@@ -1,4 +1,4 @@
-"""Reads a stranger's zip into memory. Nothing of it touches a disk, and no size that it states is believed."""
+"""Reads a stranger's zip or PDF into memory. Nothing of it touches a disk, and no size that it states is believed."""
 
 import io
 import re
@@ -12,10 +12,12 @@ from contextlib import suppress
 from agents_runtime.core.errors import BadInput
 from agents_runtime.core.sandbox import MIB
 from agents_runtime.core.text import printable
-from agents_runtime.workspace.files import BadFile, Workspace
+from agents_runtime.workspace.files import MAX_TOTAL_BYTES, BadFile, Workspace
 from agents_runtime.workspace.project import DESKTOP_LITTER, MAX_ENTRIES, Project, admit, room_left, unwanted_part
 
 MAX_ZIP_BYTES = 20 * MIB
+UNNAMED_PDF = "document.pdf"
+PDF_HEADER_WITHIN_BYTES = 1024  # readers allow this much before it
 
 _ENCRYPTED, _NAME_IS_UTF8 = 0x1, 0x800
 # zipfile unpacks only these a bounded piece at a time.
@@ -23,20 +25,32 @@ _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 _DAMAGE = (zipfile.BadZipFile, zlib.error, struct.error, EOFError, ValueError, OverflowError, NotImplementedError)
 
 
-def read_zip(data: bytes) -> Project:
-    """Raises BadInput, with the cause."""
+def read_zip(data: bytes, name: str = "") -> Project:
+    """A PDF stands for a zip of that one file, called `name`. Raises BadInput, with the cause."""
+    if not data.startswith(b"PK") and b"%PDF-" in data[:PDF_HEADER_WITHIN_BYTES]:
+        return _lone_pdf(data, name)
     try:
         if len(data) > MAX_ZIP_BYTES:
             raise BadFile(f"It is larger than {MAX_ZIP_BYTES // MIB} MiB. Leave out what the team does not need.")
         try:
             archive = zipfile.ZipFile(io.BytesIO(data))
         except _DAMAGE as error:
-            cause = "It is damaged or cut short" if data.startswith(b"PK") else "It is not a zip file"
+            cause = "It is damaged or cut short" if data.startswith(b"PK") else "It is not a zip file or a PDF"
             raise BadFile(f"{cause}. Compress the project's folder as a .zip again.") from error
         with archive:
             return _unpack(archive)
     except BadFile as error:
         raise BadInput(printable(f"The zip cannot be used. {error}")[:600]) from error
+
+
+def _lone_pdf(data: bytes, name: str) -> Project:
+    if len(data) > MAX_TOTAL_BYTES:
+        raise BadInput(f"The PDF is larger than {MAX_TOTAL_BYTES // MIB} MiB. Save it with smaller images.")
+    files = Workspace()
+    if name.lower().endswith(".pdf") and "/" not in name:
+        with suppress(BadFile):
+            admit(files, unicodedata.normalize("NFC", name), data)
+    return Project(files or Workspace({UNNAMED_PDF: data}))
 
 
 def _unpack(archive: zipfile.ZipFile) -> Project:

@@ -1,4 +1,4 @@
-"""A buyer's zip, read once and kept as files, so that a launch which is refused need not send it again."""
+"""A buyer's zip or PDF, read once and kept as files, so that a launch which is refused need not send it again."""
 
 import hashlib
 from datetime import timedelta
@@ -25,9 +25,9 @@ def save(*, user: User, data: bytes, name: str = "") -> Upload:
     if earlier := user.uploads.filter(digest=digest).first():
         return earlier
     if user.uploads.filter(created_at__gt=Now() - timedelta(days=1)).count() >= MAX_UPLOADS_A_DAY:
-        raise refusals.Conflict(f"An account uploads at most {MAX_UPLOADS_A_DAY} zips a day. Try again tomorrow.")
+        raise refusals.Conflict(f"An account uploads at most {MAX_UPLOADS_A_DAY} files a day. Try again tomorrow.")
     with refusals.about("zip"):
-        project = read_zip(data)
+        project = read_zip(data, name)
     manifest = {path: file.model_dump() for path, file in files.keep(project.files).items()}
     found = {"name": printable(name)[:MAX_NAME_CHARS], "files": manifest, "note": project.note}
     return Upload.objects.get_or_create(owner=user, digest=digest, defaults=found)[0]
