@@ -2,6 +2,7 @@
 
 import base64
 import html
+import itertools
 import json
 import re
 from collections.abc import Iterable, Iterator
@@ -10,6 +11,10 @@ from urllib.parse import quote, quote_plus
 
 MARK = b"[secret]"
 MIN_SECRET_CHARS = 8  # anything shorter turns up in ordinary text
+
+# Many keys are base64, and each JSON, HTML or URL writer escapes its own choice of those marks in its own way.
+_ESCAPED_MARKS = ("+", "/", "=", "/=", "+/=")
+_ESCAPES = ("\\u{:04x}", "\\u{:04X}", "&#x{:X};", "&#{};", "%{:x}")
 
 
 def core_of(value: str) -> str:
@@ -52,6 +57,8 @@ def _spellings(part: str) -> Iterator[bytes]:
     in_urls = (quote(part), quote(part, safe=""), quote_plus(part))
     for text in (part, part.lower(), in_json, in_json.replace("/", "\\/"), html.escape(part), *in_urls):
         yield text.encode()
+    for marks, escape in itertools.product(_ESCAPED_MARKS, _ESCAPES):
+        yield part.translate({code: escape.format(code) for code in marks.encode()}).encode()
     yield part.encode("utf-16-le")[:-1]  # without its last zero it matches either byte order
     for start in range(3):  # inside a longer text, base64 can begin at any of three offsets
         rest = part.encode()[start:]

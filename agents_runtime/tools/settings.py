@@ -25,7 +25,7 @@ class NotSetUp(Exception):
 
 def _price(text: object) -> int:
     try:
-        return parse_usd(str(text))
+        return parse_usd("" if text is None else str(text))
     except BadInput as error:
         raise ValueError(str(error)) from error
 

@@ -2,7 +2,6 @@
 
 import base64
 import gzip
-import json
 import logging
 import ssl
 import threading
@@ -227,7 +226,8 @@ async def test_a_caller_cannot_steer_or_slice_a_request_that_has_a_secret(net, h
 async def test_an_echo_is_scrubbed_from_responses_errors_and_logs(net, host, caplog):
     caplog.set_level(logging.DEBUG)
     outbound = client(net, "api.test")
-    for echo in (KEY, f"Bearer {KEY}", quote(KEY, safe=""), json.dumps(KEY)[1:-1].replace("/", "\\/")):
+    escaped = (KEY.replace("/", "\\/"), KEY.replace("+", "\\u002B"), KEY.replace("/", "&#x2F;"), quote(KEY, safe=""))
+    for echo in (KEY, f"Bearer {KEY}", *escaped):
         host.routes["/"] = Reply(f"({echo})", headers={"X-Seen": echo})
         response = await outbound(HttpRequest("https://api.test/"))
         assert (response.body, response.headers["x-seen"]) == (b"([secret])", "[secret]")
