@@ -57,7 +57,11 @@ ENDLESS = """
         game.state.setdefault("log", []).append("x" * 400)
         game.tell(f"turn {len(game.state['log'])}: {'y' * 400}")
         game.ask("ann", "Go.")
+        game.trial("size", measure, game.state["log"])
         game.then(start)
+
+    def measure(log):
+        return len(log)
 """
 
 
@@ -114,12 +118,14 @@ async def test_draws_differ_between_games_and_are_kept_by_a_resumed_one(bench, m
 
 async def test_an_endless_game_is_ended_and_neither_its_prompts_nor_its_entries_grow(bench, model):
     model.script = lambda _: "on"
-    output = (await bench.run(game(ENDLESS, "max_moves: 8, history_tokens: 500"))).outputs["game"]
-    assert (output["ended"], output["result"], output["moves"]) == ("max_moves", None, 8)
+    output = (await bench.run(game(ENDLESS, "max_moves: 12, history_tokens: 500"))).outputs["game"]
+    assert (output["ended"], output["result"], output["moves"]) == ("max_moves", None, 12)
     assert max(len(request.last) for request in model.requests) < 1_700
-    assert all(words in model.requests[-1].last for words in ("Play a goal.", "turn 8:", "Go."))
-    sizes = [len(entry.private["value"]) for entry in bench.journal.entries if entry.event.type == "recorded"][1:]
-    assert (len(sizes), max(sizes) < 1.1 * sizes[0]) == (9, True)
+    assert all(words in model.requests[-1].last for words in ("Play a goal.", "turn 6:", "Go."))
+    kept = {entry.key: entry.private["value"] for entry in bench.journal.entries if entry.event.type == "recorded"}
+    assert json.loads(kept["game:turn6:trial:size"])["value"] == 6
+    sizes = [len(value) for key, value in kept.items() if key[-1].isdigit()]
+    assert (len(sizes), max(sizes) < 1.1 * sizes[0]) == (7, True)
 
 
 async def test_a_game_that_is_sent_back_is_played_again_with_the_objection(bench, model):

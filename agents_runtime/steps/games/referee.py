@@ -29,6 +29,7 @@ class Referee:
     setup: dict[str, Any]
     trial_timeout_s: float
     _state: dict[str, Any] = field(default_factory=dict)
+    _trials: list[Any] = field(default_factory=list)  # the last that were held, since the next are often much alike
 
     async def take_turn(self, number: int, function: str, *arguments: Any) -> Turn:
         async def decide() -> dict[str, Any]:
@@ -51,8 +52,10 @@ class Referee:
 
         seed = await self.scope.once("seed", _draw_seed)
         decided = await self.scope.once(f"turn{number}", decide)
-        self._state = patches.apply(self._state, decided["changes"])
-        turn = Turn.model_validate(decided["turn"])
+        self._state = patches.apply(self._state, decided["state"])
+        trials = patches.apply(self._trials, decided["trials"])
+        self._trials = trials or self._trials
+        turn = Turn.model_validate({**decided["turn"], "trials": trials})
         self.scope.world.count("steps", 1 + len(turn.messages) + len(turn.milestones) + len(turn.trials))
         self.scope.world.count("output_characters", len(json.dumps(decided, ensure_ascii=False)))
         return turn
@@ -75,7 +78,9 @@ class Referee:
 
     def _read(self, printed: bytes) -> dict[str, Any]:
         turn, state = read_turn(printed, self.players)
-        return {"turn": turn.model_dump(), "changes": patches.between(self._state, state)}
+        fields = turn.model_dump()
+        trials = patches.between(self._trials, fields.pop("trials"))
+        return {"turn": fields, "state": patches.between(self._state, state), "trials": trials}
 
     async def _run(self, request: dict[str, Any], timeout_s: float) -> CommandResult:
         limits = SandboxLimits(timeout_s=timeout_s, output_bytes=MAX_OUTPUT_BYTES)

@@ -74,9 +74,10 @@ def main() -> None:
         frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename != __file__]
         sys.exit("".join([*traceback.format_list(frames[-4:]), *traceback.format_exception_only(error)]))
     try:
-        print(json.dumps(response, allow_nan=False))
+        printed = json.dumps(response, allow_nan=False, ensure_ascii=False)
     except (TypeError, ValueError) as error:
         sys.exit(f"The state, and all that is passed to `game`, must be JSON. {error}.")
+    sys.stdout.buffer.write(printed.encode(errors="backslashreplace"))
 
 
 if __name__ == "__main__":
