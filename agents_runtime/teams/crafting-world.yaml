@@ -108,7 +108,6 @@ facts:
     import re
     import textwrap
     from collections import Counter, namedtuple
-    from itertools import groupby
 
     MAX_ACTIONS = 500
     MAX_SKILL_CHARS = 3000
@@ -185,10 +184,10 @@ facts:
     def how_to_get(item):
         way = TREE[item]
         if isinstance(way, Source):
-            needs = "".join(f", holding a {need}" for need in needs_of(item))
-            return f'"{item}" is gathered in the "{way.place}"{needs}.'
+            tools = " and ".join(f'"{need}"' for need in needs_of(item))
+            return f'"{item}" is gathered in the "{way.place}"' + (f", holding {tools}." if tools else ".")
         uses = " and ".join(f'{number} "{name}"' for name, number in way.uses.items())
-        station = f', holding a "{way.station}"' if way.station else ""
+        station = f', holding "{way.station}"' if way.station else ""
         return f'"{item}" is crafted from {uses}{station}. That makes {way.makes}.'
 
 
@@ -244,10 +243,12 @@ facts:
 
     def carry_out(game, requests):
         """Puts the requests to the real world. Returns what they gained, and what the world said."""
-        world, gains, said = World(game.state["place"], game.state["inventory"]), Counter(), []
-        results = [(action, name, *world.act(action, name)) for action, name in requests]
-        for (action, name, gained, refusal), repeats in groupby(results):
-            total = gained * len(list(repeats))
+        world, totals = World(game.state["place"], game.state["inventory"]), Counter()
+        for action, name in requests:
+            gained, refusal = world.act(action, name)
+            totals[action, name, refusal] += gained
+        gains, said = Counter(), []
+        for (action, name, refusal), total in totals.items():
             gains += Counter({name: total})
             if refusal:
                 said.append(f"Cannot {action} {name!r}: {refusal}.")
@@ -259,7 +260,6 @@ facts:
                 game.state["discovered"].append(item)
             if isinstance(TREE[item], Recipe):
                 game.mark("item_crafted", f"Crafted {number} {item}.", item=item, count=number, round=round_number(game))
-        said = list(dict.fromkeys(said))
         return gains, said if len(said) <= 12 else [*said[:6], "[…]", *said[-6:]]
 
 
@@ -298,9 +298,7 @@ facts:
         game.state.update(task=None, tries=0, code=None)
         opens = [f"{item} (for {', '.join(leads_to(item)) or 'its own sake'})" for item in choices]
         request = f"Your aim: {game.setup['aim']}\n{situation(game)}\nChoose the next thing to get: {'; '.join(opens)}."
-        fields = {"item": {"type": "string", "enum": choices}}
-        schema = {"type": "object", "properties": fields, "required": ["item"], "additionalProperties": False}
-        game.ask("explorer", request, schema, max_tokens=100)
+        game.ask("explorer", request, object_with(item={"type": "string", "enum": choices}), max_tokens=100)
         return game.then(take_task)
 
 
@@ -328,13 +326,18 @@ facts:
             setback,
             f"Write the Python function `def {skill_for(item)}():`, which {method_for(item)}.",
         ]
-        game.ask("programmer", "\n".join(filter(None, request)), max_tokens=int(game.setup["size"]["reply_tokens"]))
+        tokens, schema = int(game.setup["size"]["reply_tokens"]), None
+        if game.state.get("runs_on"):  # a string of limited length stops a model that will not stop by itself
+            schema, tokens = object_with(code={"type": "string", "maxLength": 2 * tokens}), 2 * tokens
+        game.ask("programmer", "\n".join(filter(None, request)), schema, tokens)
         return game.then(take_skill)
 
 
     def take_skill(game, moves):
+        if (reply := moves["programmer"]) is None:
+            game.state["runs_on"], reply = True, ""
         try:
-            code = read_skill(moves["programmer"] or "", skill_for(game.state["task"]))
+            code = read_skill(reply if isinstance(reply, str) else reply["code"], skill_for(game.state["task"]))
         except ValueError as fault:
             game.tell(f"Round {round_number(game)}: {fault}", to=["explorer"])
             return ask_for_skill(game, f"Your last try failed. {fault}")
@@ -417,6 +420,10 @@ facts:
 
     def holdings(game):
         return ", ".join(f"{number} {item}" for item, number in game.state["inventory"].items()) or "nothing"
+
+
+    def object_with(**fields):
+        return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
 
 
     def skill_for(item):

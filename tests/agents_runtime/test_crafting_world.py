@@ -83,6 +83,7 @@ def test_good_play_climbs_the_tree_in_the_rounds_on_offer(size, prize):
             "Gathered 1 wood. Crafted 4 planks.",
             True,
         ),
+        ("def get_planks():\n    for _ in 'abc': gather('wood'); craft('planks')", "3 wood. Crafted 12 planks.", True),
         ("def get_planks():\n    craft('planks')", "you need 1 wood and have 0. It got no planks.", False),
         ("def get_planks():\n    return 4", "It got no planks.", False),
         ("def get_planks():\n    gather('planks'); go('cave')", "it is crafted. Cannot go 'cave': you need 1", False),
@@ -99,6 +100,13 @@ def test_only_a_skill_that_worked_is_kept_and_the_rest_go_back_with_the_worlds_w
     assert said in attempt(table, reply)
     assert list(table.state["skills"]) == ["get_planks"] * is_kept
     assert is_kept or said in table.turn.asks[0].text
+
+
+def test_a_programmer_with_no_usable_reply_is_then_asked_for_a_string_of_limited_length():
+    table = table_for()
+    assert table.move({"explorer": {"item": "wood"}}).asks[0].legal is None
+    assert "maxLength" in table.move({"programmer": None}).asks[0].legal["properties"]["code"]
+    assert "Gathered 2 wood." in attempt(table, {"code": "def get_wood():\n    gather('wood', 2)"})
 
 
 def forging(result):
