@@ -8,9 +8,9 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 
-from agents_runtime.cli import EXIT_FAILED, belongings, ordering, progress
+from agents_runtime.cli import EXIT_FAILED, belongings, ordering, progress, terminal
 from agents_runtime.core.errors import BadInput, Unavailable
-from agents_runtime.core.events import Asked, RunEnded
+from agents_runtime.core.events import Asked, Event, RunEnded
 from agents_runtime.core.journal import Entry, JournalLost
 from agents_runtime.core.money import format_usd
 from agents_runtime.core.outcome import Status
@@ -30,7 +30,7 @@ from agents_runtime.sandbox.bubblewrap import Bubblewrap, require_sandbox
 def run(arguments: Namespace) -> int:
     order, project = ordering.new_order(arguments)
     configured = settings.configured()
-    folder = RunFolder(arguments.out, progress.show)
+    folder = RunFolder(arguments.out, _show)
     if not folder.has_journal:  # so that a refusal leaves no folder behind
         if arguments.fork is not None or ordering.answers(arguments):
             raise BadInput(f"{arguments.out} holds no run to fork or answer. Give that run's folder as --out.")
@@ -48,7 +48,7 @@ def run(arguments: Namespace) -> int:
                 progress.say(project.note)
         ended = history.ending(earlier)
         if ordering.answers(arguments):
-            earlier.append(_answer(earlier, arguments))
+            earlier.append(_answer(earlier, arguments, folder))
         if arguments.fork is not None:
             terms, carried = forks.fork(earlier, order.terms, step=arguments.fork, correction=arguments.correction)
             ended = _start(replace(order, terms=terms), configured, folder, carried)
@@ -70,9 +70,11 @@ def _has_other_checks(order: Order, opening: Entry) -> bool:
     return order.acceptance != Order.from_opening(opening, order.team).acceptance
 
 
-def _answer(earlier: list[Entry], arguments: Namespace) -> Entry:
+def _answer(earlier: list[Entry], arguments: Namespace, folder: RunFolder) -> Entry:
     if history.ending(earlier) or not (question := questions.open_question(earlier)):
         raise BadInput(f"The run in {arguments.out} is not waiting for an answer. Leave the answer out.")
+    if question.kind == "upload" and arguments.answer is not None:
+        return terminal.upload(question, arguments.answer, folder)
     return questions.answer(question, arguments.answer)
 
 
@@ -81,7 +83,7 @@ def _start(order: Order, configured: settings.Endpoints | None, folder: RunFolde
     _preflight(order, configured, carried, folder.contents(order.terms.files))
     with _served(order, configured) as endpoints:
         folder.start([order.opening(), *carried])
-        return asyncio.run(_advance(order, endpoints, folder))
+        return _attend(order, endpoints, folder)
 
 
 def _resume(order: Order, configured: settings.Endpoints | None, folder: RunFolder, earlier: list[Entry]) -> RunEnded:
@@ -89,7 +91,7 @@ def _resume(order: Order, configured: settings.Endpoints | None, folder: RunFold
         raise BadInput(f"This run has already spent {format_usd(spent)}. Give a cap above that.")
     with _served(order, configured) as endpoints:
         folder.rewrite([order.opening(), *earlier[1:]])
-        return asyncio.run(_advance(order, endpoints, folder))
+        return _attend(order, endpoints, folder)
 
 
 def _preflight(
@@ -111,6 +113,21 @@ def _served(order: Order, configured: settings.Endpoints | None) -> Iterator[set
     with server.serve(port=port, report=progress.say) as serving:
         progress.say(f"Using the local model {serving.name}. Its price is nominal: nobody bills you.")
         yield choice.endpoints(name=serving.name, port=port)
+
+
+def _attend(order: Order, endpoints: settings.Endpoints, folder: RunFolder) -> RunEnded:
+    """Advances the run for as long as there is somebody at the terminal to answer it."""
+    while (ended := asyncio.run(_advance(order, endpoints, folder))).status is Status.WAITING:
+        question = questions.open_question(folder.entries()) if terminal.is_attended() else None
+        if not (question and (answer := terminal.ask(question, folder))):
+            break
+        folder.rewrite([*folder.entries(), answer])
+    return ended
+
+
+def _show(event: Event) -> None:
+    if not (isinstance(event, Asked) and terminal.is_attended()):  # it is shown when its turn comes
+        progress.show(event)
 
 
 async def _advance(order: Order, endpoints: settings.Endpoints, folder: RunFolder) -> RunEnded:
@@ -139,6 +156,6 @@ def _report(ended: RunEnded, question: Asked | None, arguments: Namespace) -> No
     print(f"Spent {format_usd(ended.spent_micros)} of {format_usd(ended.cap_micros)}. Verdict: {ended.verdict}.")
     print(f"Files in {arguments.out}: {', '.join(ended.files) or 'none'}")
     if question:
-        print("Add --resume --answer TEXT to go on, or --resume --no-answer to let the team decide.")
+        print(printable(terminal.how_to_answer(question)))
     elif ended.stop_reason.can_continue:
         print("Add --resume to go on, paying only for new steps.")

@@ -25,7 +25,9 @@ def respond(error: Exception, context: object) -> Response | None:
     if isinstance(error, Refusal):
         return Response(body(error.code, str(error), error.field), error.http_status)
     if isinstance(error, ObjectDoesNotExist | Http404):
-        return Response(body("not_found", "There is no such team, run or upload, or it is not yours."), 404)
+        return Response(
+            body("not_found", "There is no such team, run, upload, question or invitation, or it is not yours."), 404
+        )
     if isinstance(error, exceptions.ValidationError) and isinstance(error.detail, dict):
         field, messages = next(iter(error.detail.items()))
         if field == "non_field_errors":

@@ -10,12 +10,14 @@ from rest_framework.exceptions import ParseError
 from rest_framework.parsers import BaseParser, JSONParser
 
 from agents_runtime.core.sandbox import MIB
+from agents_runtime.steps.question import MAX_UPLOAD_BYTES
 from agents_runtime.workspace.archive import MAX_ZIP_BYTES
 from marketplace.api import errors
 
 Application = Callable[..., Awaitable[None]]
 
 _TAKES_A_ZIP = re.compile(r"/api/v1/uploads|/teams/[\w-]+/launch")
+_TAKES_A_FILE = re.compile(r"/api/v1/inbox/[\w-]+/file|/inbox/[\w-]+|/runs/[\w-]+/answer")
 
 
 class BoundedJson(JSONParser):
@@ -64,4 +66,6 @@ def _limit(scope: Any) -> tuple[int, str]:
     most_bytes = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
     if scope["method"] == "POST" and _TAKES_A_ZIP.fullmatch(scope["path"]):
         return most_bytes + MAX_ZIP_BYTES, f"A zip is at most {MAX_ZIP_BYTES // MIB} MiB. Choose a smaller one."
+    if scope["method"] == "POST" and _TAKES_A_FILE.fullmatch(scope["path"]):
+        return most_bytes + MAX_UPLOAD_BYTES, f"A file is at most {MAX_UPLOAD_BYTES // MIB} MiB. Choose a smaller one."
     return most_bytes, f"A request holds at most {most_bytes:,} bytes."

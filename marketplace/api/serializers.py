@@ -8,8 +8,8 @@ from rest_framework import serializers
 from agents_runtime.engine.checks import checks_from
 from agents_runtime.verify.acceptance import Acceptance
 from marketplace import refusals
-from marketplace.runs import drafts, queries, waiting
-from marketplace.runs.models import Run
+from marketplace.runs import drafts, inbox, queries
+from marketplace.runs.models import Question, Run
 from marketplace.runs.orders import order_of
 
 Shape = serializers.Serializer[Any]
@@ -71,7 +71,9 @@ class ChangeSerializer(GoalSerializer):
     checks = ChecksField(required=False, help_text="Hidden from the team.")
     ask = serializers.BooleanField(source="attended", default=False, help_text="The team may wait for your answers.")
     people = serializers.DictField(
-        child=serializers.CharField(), required=False, help_text="Role to `buyer`, or to the e-mail address of a user."
+        child=serializers.CharField(),
+        required=False,
+        help_text="Role to `buyer`, or to the address of someone to invite.",
     )
     grants = GrantsSerializer(required=False)
     keep_old_tests = serializers.BooleanField(default=True, help_text="The old tests and checks must still pass.")
@@ -87,15 +89,46 @@ class ForkSerializer(CapSerializer):
     correction = serializers.CharField(allow_blank=True)
 
 
-class AnswerSerializer(Shape):
-    step = serializers.CharField()
-    text = serializers.CharField(allow_blank=True, allow_null=True, help_text="null lets the team decide.")
+class ReplySerializer(Shape):
+    text = serializers.CharField(
+        allow_blank=True, allow_null=True, required=False, trim_whitespace=False, help_text="null lets the team decide."
+    )
+    comment = serializers.CharField(allow_blank=True, required=False, help_text="For an approval.")
+    values = serializers.DictField(
+        child=serializers.CharField(allow_blank=True), required=False, help_text="For a form, in place of `text`."
+    )
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if ("text" in attrs) == ("values" in attrs):
+            raise serializers.ValidationError({"text": ["Give this, or `values` for a form, but not both."]})
+        return attrs
 
 
-class QuestionSerializer(Shape):
+class AnswerSerializer(ReplySerializer):
     step = serializers.CharField()
-    role = serializers.CharField()
-    text = serializers.CharField()
+
+
+class InboxQuestionSerializer(Shape):
+    """All that an invited person learns of a run."""
+
+    id = serializers.UUIDField()
+    team = serializers.CharField(source="run.version.listing.title")
+    role = serializers.CharField(source="asked.role", help_text="Who asks.")
+    seat = serializers.CharField(source="asked.seat", help_text="The role whose person is asked; empty for the buyer.")
+    text = serializers.CharField(source="asked.text")
+    kind = serializers.CharField(source="asked.kind")
+    options = serializers.ListField(source="asked.options", child=serializers.CharField())
+    draft = serializers.CharField(source="asked.draft")
+    form = serializers.SerializerMethodField()
+    max_size = serializers.IntegerField(source="asked.max_size", help_text="Characters, or the bytes of a file.")
+    due_at = serializers.DateTimeField(allow_null=True, help_text="null while the team still has other work.")
+
+    def get_form(self, question: Question) -> list[dict[str, Any]]:
+        return [field.model_dump() for field in question.asked.fields]
+
+
+class QuestionSerializer(InboxQuestionSerializer):
+    step = serializers.CharField()
 
 
 class StepSerializer(Shape):
@@ -124,6 +157,7 @@ class RunSummarySerializer(Shape):
     forked_at = serializers.SerializerMethodField()
     created_at = serializers.DateTimeField()
     waiting_until = serializers.DateTimeField(allow_null=True)
+    paused_until = serializers.DateTimeField(allow_null=True)
     status = serializers.CharField()
     stop_reason = serializers.SerializerMethodField()
     detail = serializers.CharField()
@@ -150,15 +184,20 @@ class RunSerializer(RunSummarySerializer):
     outputs = serializers.SerializerMethodField()
     files = serializers.SerializerMethodField()
     inputs = serializers.SerializerMethodField()
-    question = serializers.SerializerMethodField()
+    question = serializers.SerializerMethodField(help_text="The first that waits for you.")
+    questions = serializers.SerializerMethodField(help_text="All that are open, whoever they are for.")
 
     def get_inputs(self, run: Run) -> dict[str, str]:
         return order_of(run).inputs
 
     @extend_schema_field(QuestionSerializer(allow_null=True))
     def get_question(self, run: Run) -> dict[str, Any] | None:
-        question = waiting.open_question(run)
+        question = inbox.waiting_for(run.owner).filter(run=run).first()
         return dict(QuestionSerializer(question).data) if question else None
+
+    @extend_schema_field(QuestionSerializer(many=True))
+    def get_questions(self, run: Run) -> list[dict[str, Any]]:
+        return [dict(QuestionSerializer(question).data) for question in inbox.open_in(run)]
 
     def get_outputs(self, run: Run) -> dict[str, Any]:
         ended = queries.ending(run)

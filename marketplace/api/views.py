@@ -29,7 +29,7 @@ from marketplace.runs import files, health, queries, services
 from marketplace.runs.models import Run
 
 
-class _OldestFirst(CursorPagination):
+class OldestFirst(CursorPagination):
     page_size = 50
     ordering = "id"
 
@@ -40,14 +40,14 @@ class _OldestFirst(CursorPagination):
             raise Refusal("That cursor is not one of ours. Follow `next` as it is given.", field="cursor") from error
 
 
-class _NewestFirst(_OldestFirst):
+class _NewestFirst(OldestFirst):
     ordering = "-created_at"
 
 
 class Teams(ListAPIView[Listing]):
     permission_classes = [IsAuthenticatedOrReadOnly]
     serializer_class = shapes.TeamSerializer
-    pagination_class = _OldestFirst
+    pagination_class = OldestFirst
 
     def get_queryset(self) -> QuerySet[Listing]:
         user = self.request.user if isinstance(self.request.user, User) else None

@@ -8,7 +8,7 @@ import dj_database_url
 from django.core.exceptions import ImproperlyConfigured
 
 from agents_runtime.core import folders
-from marketplace.config import previews
+from marketplace.config import mail, previews
 
 _MODE = os.environ.get("AGENTSTORE_MODE") or "local"
 if _MODE not in ("local", "production"):
@@ -20,8 +20,9 @@ PREVIEW_IDLE_S = previews.idle_s()
 
 SECRET_KEY = os.environ.get("AGENTSTORE_SECRET_KEY", "")
 _URL = urlsplit(os.environ.get("AGENTSTORE_URL", ""))
+PUBLIC_URL = f"{_URL.scheme}://{_URL.netloc}" if _URL.netloc else ""
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *filter(None, [_URL.hostname])]
-CSRF_TRUSTED_ORIGINS = [f"{_URL.scheme}://{_URL.netloc}"] if _URL.netloc else []
+CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _URL.scheme == "https"
 SESSION_COOKIE_NAME = "agentstore_session"  # cookies ignore ports, and loopback is shared with other projects
 CSRF_COOKIE_NAME = "agentstore_csrf"
@@ -96,7 +97,10 @@ CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_POOL = "threads"
 CELERY_WORKER_CONCURRENCY = 2  # a task only hands its run to the worker's event loop
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
-CELERY_BEAT_SCHEDULE = {"sweep": {"task": "runs.sweep", "schedule": 2.0, "options": {"expires": 10}}}
+CELERY_BEAT_SCHEDULE = {
+    "sweep": {"task": "runs.sweep", "schedule": 2.0, "options": {"expires": 10}},
+    "notify": {"task": "runs.notify", "schedule": 15.0, "options": {"expires": 15}},
+}
 
 AUTH_USER_MODEL = "accounts.User"
 AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
@@ -112,7 +116,11 @@ ACCOUNT_USER_MODEL_USERNAME_FIELD = None
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_CHANGE_EMAIL = True
 ACCOUNT_SESSION_REMEMBER = True
-EMAIL_BACKEND = "django.core.mail.backends.filebased.EmailBackend"
+_MAIL = mail.server()
+EMAIL_BACKEND = f"django.core.mail.backends.{'smtp' if _MAIL.host else 'filebased'}.EmailBackend"
+EMAIL_HOST, EMAIL_PORT, EMAIL_HOST_USER, EMAIL_HOST_PASSWORD, EMAIL_USE_TLS, EMAIL_USE_SSL = _MAIL
+EMAIL_TIMEOUT = 10
+DEFAULT_FROM_EMAIL = os.environ.get("AGENTSTORE_MAIL_FROM") or f"agentstore@{_URL.hostname or 'localhost'}"
 EMAIL_FILE_PATH = folders.home() / "mail"
 
 _PACKAGE = Path(__file__).resolve().parents[1]

@@ -25,8 +25,11 @@ def watchers_of(run_id: UUID) -> str:
 
 
 class LeasedJournal:
-    def __init__(self, lease: leases.Lease) -> None:
+    """A run writes an entry before it does anything, so that is when it learns of a pause or a steer."""
+
+    def __init__(self, lease: leases.Lease, wind_down: Callable[[], None] = lambda: None) -> None:
         self._lease = lease
+        self._wind_down = wind_down
 
     async def load(self) -> list[Entry]:
         return await self._with_run(queries.entries)
@@ -38,7 +41,15 @@ class LeasedJournal:
                 await get_channel_layer().group_send(watchers_of(self._lease.run_id), {"type": "journal.grew"})
 
     async def _with_run(self, work: Callable[[Run], T]) -> T:
+        @transaction.atomic
+        def locked() -> tuple[Run, T]:
+            run = leases.locked(self._lease)
+            return run, work(run)
+
         try:
-            return await database.call(transaction.atomic(lambda: work(leases.locked(self._lease))))
+            run, result = await database.call(locked)
         except (OperationalError, InterfaceError) as error:
             raise JournalLost(f"The database cannot be reached: {error}") from error
+        if run.paused_until or run.replay_at_once:
+            self._wind_down()
+        return result

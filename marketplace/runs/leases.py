@@ -46,7 +46,12 @@ def claim(run_id: UUID) -> tuple[Lease, Run] | None:
         return None
     lease = Lease(run.pk, run.lease_token + 1)
     Run.objects.filter(pk=run.pk).update(
-        status=Status.RUNNING, lease_token=lease.token, lease_expires_at=_expiry(), lapsed_leases=run.lapsed_leases
+        status=Status.RUNNING,
+        lease_token=lease.token,
+        lease_expires_at=_expiry(),
+        lapsed_leases=run.lapsed_leases,
+        replay_before_parking=False,
+        replay_at_once=False,
     )
     return lease, run
 

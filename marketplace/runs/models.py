@@ -1,10 +1,11 @@
 import uuid
+from functools import cached_property
 
 from django.db import models
 from django.db.models import F, Q
 from django.db.models.functions import Now
 
-from agents_runtime.core.events import FileRef
+from agents_runtime.core.events import Asked, FileRef
 from agents_runtime.core.outcome import Status, StopReason, Verdict
 from marketplace.accounts.models import User
 from marketplace.catalog.models import Version
@@ -59,7 +60,11 @@ class Run(models.Model):
     detail = models.TextField(blank=True)
     verdict = models.CharField(max_length=20, default=Verdict.UNCHECKED.value)
     stop_requested = models.BooleanField(default=False)
-    waiting_until = models.DateTimeField(null=True)  # when the team stops waiting for its buyer's answer
+    waiting_until = models.DateTimeField(null=True)  # set while it has no worker: the soonest deadline of its waits
+    paused_until = models.DateTimeField(null=True)
+    # For the worker that has it: the journal has grown behind its back, so it must go through it again.
+    replay_before_parking = models.BooleanField(db_default=False, default=False)
+    replay_at_once = models.BooleanField(db_default=False, default=False)
     ended_at = models.DateTimeField(null=True)
     last_seq = models.IntegerField(default=0)
 
@@ -185,3 +190,63 @@ class Review(models.Model):
 
     def __str__(self) -> str:
         return f"{self.reviewer} {self.verdict} {self.step}"
+
+
+class Seat(models.Model):
+    """An invitation to play a role. A continuation or a fork shares it, so one link and one refusal cover them all."""
+
+    runs = models.ManyToManyField(Run, related_name="seats")
+    role = models.TextField()
+    title = models.TextField()  # of the role
+    address = models.TextField()  # only a reminder for the buyer: anyone can sign up with any address
+    token = models.CharField(max_length=64, unique=True)
+    user = models.ForeignKey(User, on_delete=models.PROTECT, null=True, related_name="seats")
+    declined = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"{self.address} as {self.role}"
+
+    @property
+    def state(self) -> str:
+        return "declined" if self.declined else "accepted" if self.user_id else "invited"
+
+
+class Question(models.Model):
+    """A `question.asked` entry, kept where an inbox can find it."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    run = models.ForeignKey(Run, on_delete=models.CASCADE, related_name="questions", db_index=False)
+    step = models.TextField()
+    event = models.TextField()
+    seat = models.ForeignKey(Seat, on_delete=models.PROTECT, null=True, related_name="questions")  # or the buyer's
+    is_open = models.BooleanField(default=True)
+    asked_at = models.DateTimeField(db_default=Now())
+    due_at = models.DateTimeField(null=True)  # set once the run has nothing else to do
+    notified = models.ForeignKey(User, on_delete=models.PROTECT, null=True, related_name="+")
+    notified_at = models.DateTimeField(null=True, db_index=True)
+
+    class Meta:
+        ordering = ["asked_at"]
+        indexes = [models.Index(fields=["asked_at"], condition=Q(is_open=True), name="open_questions")]
+        constraints = [models.UniqueConstraint(fields=["run", "step"], name="one_question_per_step")]
+
+    def __str__(self) -> str:
+        return self.step
+
+    @cached_property
+    def asked(self) -> Asked:
+        return Asked.model_validate_json(self.event)
+
+    @property
+    def person(self) -> User | None:
+        """Who can answer it. Nobody can until the invitation is accepted."""
+        return self.seat.user if self.seat else self.run.owner
+
+    @property
+    def playing(self) -> str:
+        """The title of the role that the person answers as, if any."""
+        role = self.run.version.team.roles.get(self.asked.seat)
+        return (role and role.title) or self.asked.seat

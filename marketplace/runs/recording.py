@@ -19,6 +19,7 @@ from marketplace.runs.models import JournalEntry, Run
 _CHANGING = [
     *("last_seq", "spent_micros", "reserved_micros"),
     *("status", "stop_reason", "detail", "verdict", "ended_at", "lease_expires_at", "waiting_until"),
+    "paused_until",
 ]
 
 
@@ -55,6 +56,11 @@ def _apply(run: Run, event: events.Event) -> None:
         case events.Reviewed():
             fields = event.model_dump(include={"step", "title", "round", "reviewer", "verdict"})
             run.reviews.create(**fields, reasons=[printable(reason) for reason in event.reasons])
+        case events.Asked():
+            seat = run.seats.filter(role=event.seat).first()
+            run.questions.create(step=event.step, event=event.model_dump_json(), seat=seat)
+        case events.Answered():
+            run.questions.filter(step=event.step).update(is_open=False)
         case events.RunEnded():
             _end(run, event)
 
@@ -87,6 +93,7 @@ def _settle_call(run: Run, event: events.CallSettled) -> None:
 def _end(run: Run, event: events.RunEnded) -> None:
     run.status, run.stop_reason, run.verdict = event.status, event.stop_reason, event.verdict
     run.detail = printable(event.detail)
-    run.ended_at, run.lease_expires_at, run.waiting_until = timezone.now(), None, None
+    run.ended_at, run.lease_expires_at, run.waiting_until, run.paused_until = timezone.now(), None, None, None
+    run.questions.filter(is_open=True).update(is_open=False)
     absorbed = run.calls.aggregate(total=Sum("absorbed_micros", default=0))["total"]
     ledger.settle(wallet=run.wallet, reference=run.reference, charged_micros=run.spent_micros, absorbed_micros=absorbed)

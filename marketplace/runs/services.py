@@ -10,7 +10,7 @@ from agents_runtime.core.events import FileRef, Notice
 from agents_runtime.core.journal import Entry
 from agents_runtime.core.money import MAX_MICROS, format_usd
 from agents_runtime.core.outcome import StopReason
-from agents_runtime.engine import changes, forks, history
+from agents_runtime.engine import changes, forks, history, questions
 from agents_runtime.engine.order import Order, clean_goal
 from agents_runtime.engine.preflight import preflight
 from agents_runtime.engine.terms import Terms
@@ -22,7 +22,7 @@ from marketplace.accounts.models import User
 from marketplace.catalog.models import Version
 from marketplace.catalog.queries import latest_version
 from marketplace.ledger import services as ledger
-from marketplace.runs import dispatch, equipping, files, leases, queries, recording, supply
+from marketplace.runs import dispatch, equipping, files, leases, queries, recording, seats, supply
 from marketplace.runs.models import Run, Upload
 from marketplace.runs.orders import order_of
 
@@ -110,6 +110,7 @@ def _start(run: Run, order: Order, carried: Sequence[Entry] = ()) -> Run:
             raise refusals.Conflict(f"You have {MAX_LIVE_RUNS_PER_USER:,} runs going. Wait for some, or stop them.")
         ledger.hold(wallet=run.wallet, amount_micros=run.cap_micros, reference=run.reference)
         run.save(force_insert=True)
+        seats.invite(run, order)
         recording.append(run, [order.opening(), *carried])
         transaction.on_commit(lambda: dispatch.enqueue(run.pk), robust=True)
     return run
@@ -120,6 +121,8 @@ def _require_possible(order: Order, carried: Sequence[Entry]) -> None:
         raise refusals.Refusal(f"The largest cap is {format_usd(MAX_MICROS)}.", field="cap_micros")
     with refusals.about("inputs"):
         chosen(order.team.inputs, order.terms.inputs)
+    with refusals.about("people"):
+        questions.require_seats(order)
     models = supply.current()
     if models.state == "failed":
         raise refusals.NoModel(models.detail)

@@ -8,7 +8,7 @@ from uuid import UUID
 from celery import signals
 
 from marketplace.config.celery import app
-from marketplace.runs import dispatch, health, leases, waiting
+from marketplace.runs import dispatch, health, leases, mail, waiting
 from marketplace.runs.worker import Worker
 
 _starting = threading.Lock()
@@ -33,4 +33,5 @@ def _hand_back_runs(**_: Any) -> None:
 
 app.task(advance, name=dispatch.ADVANCE_TASK)
 app.task(sweep, name="runs.sweep")
+app.task(mail.notify, name="runs.notify")
 signals.worker_shutdown.connect(_hand_back_runs)

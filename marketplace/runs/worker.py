@@ -38,6 +38,9 @@ class _Carried:
     halt: Halt = field(default_factory=Halt)
     lease: leases.Lease | None = None
 
+    def wind_down(self) -> None:
+        self.halt.pause()
+
 
 class Worker:
     """`offer` and `shut_down` are for Celery's threads. Everything else runs on the loop."""
@@ -86,7 +89,7 @@ class Worker:
         belongings = await database.call(equipping.belongings_of, run)
         means = Means(
             self._connections.models(models.endpoints),
-            LeasedJournal(lease),
+            LeasedJournal(lease, carried.wind_down),
             StoredBlobs(),
             self._sandbox,
             belongings=belongings,

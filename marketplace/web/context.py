@@ -1,4 +1,4 @@
-"""What every page can show: the wallet in the header, and the state of the model."""
+"""What every page can show: the wallet and the inbox in the header, and the state of the model."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from django.utils.functional import SimpleLazyObject
 from marketplace.accounts.models import User
 from marketplace.ledger.queries import balance
 from marketplace.ledger.services import wallet_of
-from marketplace.runs import supply
+from marketplace.runs import inbox, supply
 from marketplace.web.signup import WELCOME_CREDIT_MICROS
 
 
@@ -28,4 +28,5 @@ def store(request: HttpRequest) -> dict[str, Any]:
         "welcome_credit_micros": WELCOME_CREDIT_MICROS,
         "supply": SimpleLazyObject(supply.current),
         "balance": SimpleLazyObject(lambda: balance(wallet_of(signed_in(request).party))),
+        "inbox_count": SimpleLazyObject(lambda: inbox.waiting_for(signed_in(request)).count()),
     }

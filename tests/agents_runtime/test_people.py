@@ -233,3 +233,28 @@ def test_steering_is_bounded():
 
     with pytest.raises(BadInput, match="at most 4,000 characters of steering"):
         questions.steer(entries, "x" * questions.MAX_STEER_CHARS)
+
+
+async def test_a_person_manages_a_sub_team_with_options_and_plain_text(bench, model):
+    model.script = lambda request: f"Did {request.last}"
+    template = (
+        HEAD
+        + """
+  - id: manage
+    act:
+      role: judge
+      task: Get a line
+      to: {writers: {does: Write., steps: [{id: line, role: writer, ask: "{{ task }}"}]}}
+"""
+    )
+
+    def answering(asked):
+        is_done = "Did a couplet" in asked.text
+        if asked.kind == "choose":
+            return "finish" if is_done else "writers"
+        return "All done" if is_done else "a couplet"
+
+    ended = await bench.converse(template, answering, attended=True)
+
+    assert [each.kind for each in bench.events("question.asked")] == ["choose", "answer"] * 2
+    assert ended.outputs["manage"]["answer"] == "All done"

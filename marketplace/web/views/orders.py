@@ -1,4 +1,4 @@
-"""Going on from a run: an answer, a change, a fork or another try."""
+"""Going on from a run: a change, a fork or another try."""
 
 from dataclasses import replace
 from typing import Any
@@ -9,7 +9,7 @@ from django.core.exceptions import ValidationError
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path, reverse
-from django.views.decorators.http import require_http_methods, require_POST, require_safe
+from django.views.decorators.http import require_http_methods, require_safe
 
 from agents_runtime.core.keys import is_within
 from agents_runtime.core.text import clip, printable
@@ -17,7 +17,7 @@ from agents_runtime.engine import checks, forks
 from agents_runtime.engine.order import Order
 from marketplace.catalog.queries import latest_version
 from marketplace.refusals import Refusal
-from marketplace.runs import queries, services, waiting
+from marketplace.runs import queries, services
 from marketplace.runs.models import Run
 from marketplace.runs.orders import first_attempt, order_of
 from marketplace.web.forms import ForkForm, OrderForm, filled_from
@@ -26,18 +26,6 @@ from marketplace.web.views import checks as check_views
 
 REPLIES_SHOWN = 5
 REPLY_CHARS_SHOWN = 6_000
-
-
-@require_POST
-@login_required
-def answer(request: HttpRequest, run_id: UUID) -> HttpResponse:
-    run, typed = own_run(request, run_id), request.POST.get("text", "")
-    try:
-        waiting.answer(run=run, step=request.POST.get("step", ""), text=None if "decide" in request.POST else typed)
-    except Refusal as refusal:
-        context = {"run": run, "typed": typed, "refusal": refusal}
-        return render(request, "answer.html", context, status=refusal.http_status)
-    return redirect("run", run_id)
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -118,7 +106,6 @@ def _change_begins_with(earlier: Order, tried: Run | None) -> dict[str, Any]:
 
 
 routes = [
-    path("runs/<uuid:run_id>/answer", answer, name="answer"),
     path("runs/<uuid:run_id>/change", change, name="change"),
     path("runs/<uuid:run_id>/fork", fork, name="fork"),
     path("runs/<uuid:run_id>/again", again, name="again"),

@@ -1,23 +1,32 @@
 """Watching a run, and what is left of it afterwards."""
 
+from typing import NamedTuple
 from uuid import UUID
 
 from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from agents_runtime.core.events import Checked
 from marketplace.ledger import queries as ledger
 from marketplace.refusals import Refusal
-from marketplace.runs import files, queries, services
+from marketplace.runs import files, inbox, queries, services
+from marketplace.runs.models import Run
 from marketplace.web import outline, verdicts
+from marketplace.web.answer_form import AnswerForm
 from marketplace.web.context import signed_in
 from marketplace.web.forms import CapForm
 from marketplace.web.viewing import Viewing, own_run, shareable
 
 RUNS_PER_PAGE = 25
+
+
+class Refused(NamedTuple):
+    typed: str
+    refusal: Refusal
 
 
 @require_safe
@@ -29,7 +38,7 @@ def my_runs(request: HttpRequest) -> HttpResponse:
 
 @shareable
 def watch(request: HttpRequest, viewing: Viewing) -> HttpResponse:
-    return _run_page(request, viewing, CapForm())
+    return run_page(request, viewing, CapForm())
 
 
 @shareable
@@ -63,7 +72,7 @@ def continue_run(request: HttpRequest, run_id: UUID) -> HttpResponse:
             return redirect("run", services.continue_run(run=run, **form.request()).pk)
         except Refusal as refusal:
             form.show(refusal)
-    return _run_page(request, Viewing(run), form)
+    return run_page(request, Viewing(run), form)
 
 
 @require_safe
@@ -82,7 +91,7 @@ def receipt(request: HttpRequest, run_id: UUID) -> HttpResponse:
     return render(request, "receipt.html", context)
 
 
-def _run_page(request: HttpRequest, viewing: Viewing, form: CapForm) -> HttpResponse:
+def run_page(request: HttpRequest, viewing: Viewing, form: CapForm, steer: Refused | None = None) -> HttpResponse:
     ended = queries.ending(viewing.run)
     context = {
         **viewing.context,
@@ -91,4 +100,18 @@ def _run_page(request: HttpRequest, viewing: Viewing, form: CapForm) -> HttpResp
         "form": form,
         "has_files": ended and ended.files,
     }
-    return render(request, "run.html", context, status=400 if form.errors else 200)
+    if not (ended or viewing.is_shared):
+        context |= _people(request, viewing.run)
+    status = steer.refusal.http_status if steer else 400 if form.errors else 200
+    return render(request, "run.html", context | {"steer": steer}, status=status)
+
+
+def _people(request: HttpRequest, run: Run) -> dict[str, object]:
+    waiting = list(inbox.open_in(run))
+    return {
+        "answer_forms": [AnswerForm(each) for each in waiting if each.person == run.owner],
+        "others_questions": [each for each in waiting if each.person != run.owner],
+        "seats": [
+            (seat, request.build_absolute_uri(reverse("invitation", args=[seat.token]))) for seat in run.seats.all()
+        ],
+    }
