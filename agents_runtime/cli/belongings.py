@@ -4,11 +4,12 @@ from agents_runtime.core.belongings import Belongings
 from agents_runtime.memory import local as local_memory
 from agents_runtime.skills import local as local_skills
 from agents_runtime.template import Team, drafting
-from agents_runtime.tools import catalogue, secrets
 
 
 def for_team(team: Team) -> Belongings:
     if not (team.all_tools or team.memory):
         return Belongings(skills=local_skills.registry())
+    from agents_runtime.tools import catalogue, secrets  # slow to import
+
     tools = catalogue.toolbox(secrets.on_this_machine(), drafting.local_tools())
     return Belongings(tools, local_memory.of_team(team.name), local_skills.registry())
