@@ -13,6 +13,7 @@ class HttpRequest:
     headers: Mapping[str, str] = field(default_factory=dict)
     body: bytes = b""
     follows_redirects: bool = True
+    uses_secrets: bool = True
 
 
 @dataclass(frozen=True)

@@ -67,14 +67,16 @@ def read_json(reply: str, schema: JsonSchema) -> Any:
 def read_file(reply: str, path: str, *, replacing: str | None = None) -> str:
     name = PurePosixPath(path)
     content = _file_content(_without_thinking(reply), name)
-    if not content.strip():
-        if name.name in _MAY_BE_EMPTY:
-            return ""
+    require_whole(content, path, replacing=replacing)
+    return content if content.strip() else ""
+
+
+def require_whole(content: str, path: str, *, replacing: str | None) -> None:
+    if not content.strip() and PurePosixPath(path).name not in _MAY_BE_EMPTY:
         raise Unusable(f"The reply held nothing for {path}.")
     omission = _OMISSION.search(content)
     if replacing and omission and omission[0] not in replacing:
         raise Unusable(f"A comment ({omission[0].strip()!r}) stands in for real code. Write all of {path}.")
-    return content
 
 
 def _without_thinking(reply: str) -> str:

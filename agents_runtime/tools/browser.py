@@ -5,6 +5,7 @@ A run can move between workers, so nothing outlasts a use: not the page, and not
 
 import json
 import os
+from dataclasses import replace
 
 from agents_runtime.core.errors import BadInput, Unavailable
 from agents_runtime.core.outbound import HttpRequest, HttpResponse, Outbound, Unreachable
@@ -29,7 +30,7 @@ async def _visit(use: ToolUse) -> ToolResult:
     if len(url) > MAX_URL_CHARS or not url.isprintable() or not url.lower().startswith(("http://", "https://")):
         raise BadInput(f"Give a url that starts with https:// or http://, of at most {MAX_URL_CHARS:,} characters.")
     actions = json.dumps(use.arguments.get("actions", [])).encode()
-    outbound = use.outbound if acts else _only_reading(use.outbound)
+    outbound = _for_a_page(use.outbound, may_act=acts)
     result = await use.sandbox.run(Command(("visit", url), actions, LIMITS, browser=True, outbound=outbound), {})
     if result.exit_status == os.EX_UNAVAILABLE:
         raise Unavailable(result.report())
@@ -37,13 +38,14 @@ async def _visit(use: ToolUse) -> ToolResult:
     return ToolResult(result.report() + doubt, result.passed)
 
 
-def _only_reading(outbound: Outbound) -> Outbound:
+def _for_a_page(outbound: Outbound, *, may_act: bool) -> Outbound:
     """Kept here, on the worker, since a page might take over the browser."""
 
     async def send(request: HttpRequest) -> HttpResponse:
-        if request.method not in ("GET", "HEAD") or request.body or _OVERRIDES & set(map(str.lower, request.headers)):
+        is_overridden = _OVERRIDES & set(map(str.lower, request.headers))
+        if not may_act and (request.method not in ("GET", "HEAD") or request.body or is_overridden):
             raise Unreachable("A visit that does not click, type or press sends only GET and HEAD requests.")
-        return await outbound(request)
+        return await outbound(replace(request, uses_secrets=False))  # or any page could use them as it likes
 
     return send
 

@@ -51,7 +51,7 @@ class Client:
         raise Unreachable(scrubber.text(fault)[:1000])  # out here it has no cause, which a log would print unscrubbed
 
     async def _follow(self, guard: Guard, request: HttpRequest, scrubber: Scrubber) -> HttpResponse:
-        secrets = self.secrets
+        secrets = self.secrets if request.uses_secrets else ()
         for _ in range(MAX_REDIRECTS + 1):
             url = httpx2.URL(request.url)
             response = await _exchange(guard, request, self._due(secrets, url), scrubber)

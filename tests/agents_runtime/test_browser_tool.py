@@ -7,12 +7,13 @@ import socket
 import pytest
 
 from agents_runtime.core.errors import BadInput
-from agents_runtime.core.outbound import HttpResponse, Unreachable
+from agents_runtime.core.outbound import HttpRequest, HttpResponse, Unreachable
 from agents_runtime.core.tools import Grants
 from agents_runtime.sandbox import chromium
 from agents_runtime.steps.people import APPROVE
 from agents_runtime.template import parse_team
-from agents_runtime.tools import inside
+from agents_runtime.tools import inside, reaching
+from agents_runtime.tools.secrets import Secret
 from tests.support.using import equip, team, use
 
 HTML = {"content-type": "text/html; charset=utf-8"}
@@ -150,6 +151,23 @@ async def test_a_visit_that_only_reads_sends_only_get_and_head(bench):
     assert "sent,held,held,held" in output
     assert "sends only GET and HEAD" in output
     assert web.sent == {"GET https://a.test/", "HEAD https://a.test/a"}
+
+
+async def test_a_page_is_never_asked_for_with_the_buyers_secret(bench):
+    heads = []
+
+    async def answer(reader, writer):
+        heads.append(await reader.readuntil(b"\r\n\r\n"))
+        writer.write(b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nContent-Length: 2\r\n\r\nhi")
+        writer.close()
+
+    ours = ["127.0.0.1"]
+    client = reaching.granted(ours, private_hosts=ours, secrets=[Secret("127.0.0.1", "X-Key", "made-up-for-this")])
+    async with await asyncio.start_server(answer, "127.0.0.1") as server:
+        url = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}/"
+        await client(HttpRequest(url))
+        await use(bench, visit(url), outbound=client)
+    assert [b"made-up-for-this" in head for head in heads] == [True, False]
 
 
 async def test_what_cannot_be_opened_says_why(bench):
