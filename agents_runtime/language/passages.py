@@ -4,7 +4,7 @@ import itertools
 import re
 
 from agents_runtime.core.model import TYPICAL_BYTES_PER_TOKEN
-from agents_runtime.language.bounds import require_time
+from agents_runtime.language.bounds import metered, require_time
 
 _LONGEST_CHARACTER_BYTES = 4
 _BREAKS = ("\n\n", "\n", ". ", " ")
@@ -15,11 +15,11 @@ _SENTENCE_END = re.compile(r"[.!?](?=\s|$)|\u3002")
 
 def within_words(text: str, most: int) -> str:
     """Ends with a whole sentence, unless that would lose more than half of what fits."""
-    words = list(itertools.islice(_WORD.finditer(text), most + 1))
+    words = list(itertools.islice(metered(_WORD.finditer(text)), most + 1))
     if len(words) <= most:
         return text
     kept = text[: words[most].start()].rstrip()
-    end = max((found.end() for found in _SENTENCE_END.finditer(kept)), default=0)
+    end = max((found.end() for found in metered(_SENTENCE_END.finditer(kept))), default=0)
     return kept[:end] if end > len(kept) // 2 else f"{kept}\N{HORIZONTAL ELLIPSIS}"
 
 

@@ -25,6 +25,7 @@ INSTRUCTOR, SOLVER = "instructor", "solver"
 DONE = "DONE"
 MAX_INSTRUCTION_CHARS = 1_000
 MAX_PERSONA_CHARS = 80
+LONGEST_ENFORCED_CHARS = 1_999  # llama.cpp refuses a schema with a greater maxLength
 CHARS_PER_WORD = 10  # generous, so that a model which keeps to the words it is given stays within the characters
 
 _FIELDS = {INSTRUCTOR: "instruction", SOLVER: "solution"}
@@ -184,7 +185,7 @@ class _Play:
         if self._is_person(side):
             return Question(self._role(side), wordings, replies.read_text, max_output_tokens=max_tokens)
         schema = _schema(_FIELDS[side], max_chars, may_end=side == INSTRUCTOR and bool(self.messages))
-        return Question(self._role(side), wordings, partial(_read, _FIELDS[side], schema), schema, max_tokens)
+        return Question(self._role(side), wordings, partial(_read, _FIELDS[side], schema, max_chars), schema, max_tokens)
 
     def _request(self, side: str) -> str:
         if side == SOLVER:
@@ -197,12 +198,14 @@ class _Play:
 
 def _schema(name: str, max_chars: int, *, may_end: bool) -> JsonSchema:
     """A server that enforces it ends a runaway reply at `maxLength`, where a limit on tokens would waste it."""
-    text = {"type": "string", "maxLength": max_chars, "description": f"at most {max_chars // CHARS_PER_WORD} words"}
+    text: JsonSchema = {"type": "string", "description": f"at most {max_chars // CHARS_PER_WORD} words"}
+    if max_chars <= LONGEST_ENFORCED_CHARS:
+        text["maxLength"] = max_chars
     fields = {"done": {"type": "boolean", "default": False}, name: text | {"default": ""}} if may_end else {name: text}
     return {"type": "object", "required": list(fields), "additionalProperties": False, "properties": fields}
 
 
-def _read(name: str, schema: JsonSchema, reply: str) -> str:
+def _read(name: str, schema: JsonSchema, max_chars: int, reply: str) -> str:
     """Plain text will do as well: a rule gives that, and so may a model whose server enforces no schema."""
     text = replies.read_text(reply)
     if re.search(rf'\{{\s*"(?:done|{name})"\s*:', text):
@@ -210,7 +213,7 @@ def _read(name: str, schema: JsonSchema, reply: str) -> str:
         text = DONE if fields.get("done") else fields[name]
     if not text.strip():
         raise replies.Unusable(f"The {name} was empty.")
-    if len(text) > (max_chars := schema["properties"][name]["maxLength"]):
+    if len(text) > max_chars:
         raise replies.Unusable(f"The {name} was longer than {max_chars:,} characters.")
     return text
 

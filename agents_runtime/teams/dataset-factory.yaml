@@ -124,7 +124,7 @@ steps:
     at_once: 4
     exports:
       conversations.jsonl: talk
-      pairs.jsonl: talk.task | named("task") | product(talk.pairs | where("cut", false))
+      pairs.jsonl: talk.task | named("task") | product(talk.pairs)
     steps:
       - id: specified
         title: Make the task concrete
@@ -165,9 +165,9 @@ steps:
       | File | Lines | Each line |
       |---|--:|---|
       | [conversations.jsonl](conversations.jsonl) | {{ batch | length }} | `task`, `instructor`, `solver`, `messages`, `pairs`, `reason`, `counts` |
-      | [pairs.jsonl](pairs.jsonl) | {{ batch | pluck("pairs") | flatten | where("cut", false) | length }} | `task`, `instruction`, `solution`, `cut` |
+      | [pairs.jsonl](pairs.jsonl) | {{ batch | pluck("pairs") | flatten | length }} | `task`, `instruction`, `solution`, `cut` |
 
-      Pairs left out of pairs.jsonl because they were cut off: {{ batch | pluck("pairs") | flatten | where("cut", true) | length }}.
+      Pairs that reached the limit on length, and so have `cut` set to true: {{ batch | pluck("pairs") | flatten | where("cut", true) | length }}.
 
       {{ batch | count_by("reason") | bar_chart("reason", "count", "Why conversations ended") }}
 

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -13,6 +14,7 @@ SUFFIXES = (".jsonl", ".ndjson")
 MAX_LINES = 20_000
 MAX_CHARTED_REASONS = 12
 MAX_LABEL_CHARS = 80
+MAX_SHOWN_COUNTS = 10
 MAX_SHOWN_MESSAGES = 400
 MAX_SHOWN_CHARS = 200_000  # of one conversation
 NO_REASON = "not_given"
@@ -32,6 +34,10 @@ class Conversation:
     reason: str
     messages: list[Message]
     lapses: dict[str, int]
+
+    @property
+    def has_reason(self) -> bool:
+        return self.reason != NO_REASON
 
     @property
     def speakers(self) -> list[str]:
@@ -56,6 +62,10 @@ class Dataset:
     conversations: list[Conversation] = field(default_factory=list)
     unread_lines: list[int] = field(default_factory=list)
     is_cut: bool = False
+
+    @property
+    def has_reasons(self) -> bool:
+        return any(each.has_reason for each in self.conversations)
 
 
 @dataclass(frozen=True)
@@ -93,15 +103,21 @@ def _conversation(number: int, line: str) -> Conversation | None:
         record = json.loads(line)
     except (ValueError, RecursionError):
         return None
-    if not (isinstance(record, dict) and isinstance(said := record.get("messages"), list)):
+    if not (isinstance(record, dict) and isinstance(said := record.get("messages", _pair(record)), list)):
         return None
     messages = [message for each in said if (message := _message(each, record))]
     if len(messages) < len(said):
         return None
     counts = record["counts"] if isinstance(record.get("counts"), dict) else {}
-    lapses = {_label(name): count for name, count in list(counts.items())[:10] if isinstance(count, int) and count}
+    written = {_label(name): str(count).removesuffix(".0") for name, count in list(counts.items())[:MAX_SHOWN_COUNTS]}
+    lapses = {name: int(count) for name, count in written.items() if re.fullmatch(r"[1-9][0-9]{0,8}", count)}
     task = _text(record.get("task")) or next((message.text for message in messages), "")
     return Conversation(number, task, _label(record.get("reason")) or NO_REASON, messages, lapses)
+
+
+def _pair(record: dict[str, Any]) -> list[dict[str, Any]]:
+    solution = {"role": "Solution", "text": record.get("solution"), "cut": record.get("cut")}
+    return [{"role": "Instruction", "text": record.get("instruction")}, solution]
 
 
 def _message(given: Any, record: dict[str, Any]) -> Message | None:

@@ -31,6 +31,7 @@ async def test_the_roles_alternate_until_the_instructor_is_done(bench, model):
     assert [each["role"] for each in talk["messages"]] == ["instructor", "solver"] * 2
     assert (talk["reason"], talk["instructor"], talk["solver"]) == ("done", "The critic", "Clerk")
     assert ["done" in schema_of(each)["properties"] for each in model.requests] == [False, False, True, False, True]
+    assert "maxLength" not in schema_of(model.requests[1])["properties"]["solution"]  # too long for llama.cpp
     [ended] = bench.events("milestone")
     assert (ended.name, ended.data) == ("conversation_ended", {"reason": "done", "counts": NONE, "pairs": 2})
 

@@ -36,7 +36,7 @@ def test_a_vague_idea_is_specified_planned_and_played_out(customer, model):
 
 def test_a_data_set_is_exported_and_explored(page, store, model):
     model.script = lambda request: reply(
-        request, task=request.last[-25:] if "loaves" in request.last else MARKUP, done="Farmer" not in request.text
+        request, task="Count the loaves." if "loaves" in request.last else MARKUP, done="Farmer" not in request.text
     )
     with sign_in(page, store, "curator@example.com") as customer:
         run_id, files = delivered(customer, "dataset-factory")

@@ -59,6 +59,16 @@ def test_a_file_reads_the_same_however_it_was_saved(encoding, ending):
     assert dataset.unread_lines == []
 
 
+def test_a_pair_reads_as_a_conversation_with_no_ending():
+    dataset = conversations.read(b'{"instruction": "Add.", "solution": "3"}')
+    assert ([each.text for each in dataset.conversations[0].messages], dataset.has_reasons) == (["Add.", "3"], False)
+
+
+def test_counts_are_read_as_a_data_frame_writes_them():
+    dataset = conversations.read(b'{"messages": [], "counts": {"a": 3.0, "b": "2", "c": 0, "d": [1]}}')
+    assert dataset.conversations[0].lapses == {"a": 3, "b": 2}
+
+
 def test_odd_lines_are_named_and_large_ones_bounded():
     odd = ["[" * 100_000, "1", '{"messages": [1]}', '{"messages": {}}', "9" * 5_000]
     huge = json.dumps({"messages": [{"role": [], "text": "\ud800" + "x" * 150_000}] * 3, "reason": {}, "counts": []})
