@@ -185,7 +185,8 @@ class _Play:
         if self._is_person(side):
             return Question(self._role(side), wordings, replies.read_text, max_output_tokens=max_tokens)
         schema = _schema(_FIELDS[side], max_chars, may_end=side == INSTRUCTOR and bool(self.messages))
-        return Question(self._role(side), wordings, partial(_read, _FIELDS[side], schema, max_chars), schema, max_tokens)
+        read = partial(_read, _FIELDS[side], schema, max_chars)
+        return Question(self._role(side), wordings, read, schema, max_tokens)
 
     def _request(self, side: str) -> str:
         if side == SOLVER:

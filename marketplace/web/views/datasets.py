@@ -18,11 +18,12 @@ NAMED_UNREAD_LINES = 5
 @shareable
 def explore(request: HttpRequest, viewing: Viewing, path: str = "") -> HttpResponse:
     """`?q=` keeps the conversations that have all of those words, and `?reason=` those that ended so."""
-    present = {name: file for name, file in queries.files(viewing.run).items() if conversations.is_json_lines(name)}
+    present = queries.files(viewing.run)
+    paths = sorted(filter(conversations.is_json_lines, present))
     if path and path not in present:
         raise Http404
     dataset = conversations.Dataset()
-    for name in [path] if path else sorted(present):  # with none chosen, the first that holds any
+    for name in [path] if path else paths:  # with none chosen, the first that holds any
         path, dataset = name, conversations.read(files.read(present[name]))
         if dataset.conversations:
             break
@@ -30,7 +31,7 @@ def explore(request: HttpRequest, viewing: Viewing, path: str = "") -> HttpRespo
     words = query.casefold().split()[:MAX_QUERY_WORDS]
     found = [each for each in dataset.conversations if each.mentions(words)]
     listed = [each for each in found if reason in ("", each.reason)]
-    context = {**viewing.context, "paths": sorted(present), "path": path, "dataset": dataset}
+    context = {**viewing.context, "paths": paths, "path": path, "dataset": dataset}
     context |= {"query": query, "reason": reason, "endings": conversations.endings(found)}
     context |= {"first_unread": dataset.unread_lines[:NAMED_UNREAD_LINES], "max_lines": conversations.MAX_LINES}
     context |= {"page": Paginator(listed, PER_PAGE).get_page(request.GET.get("page"))}
