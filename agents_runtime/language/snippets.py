@@ -1,7 +1,7 @@
 """Finds the code in a message: what may be run, and which files it names."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 from typing import Literal
@@ -10,6 +10,7 @@ from agents_runtime.language import fences
 
 Language = Literal["python", "bash", "javascript"]
 
+MAX_BLOCKS = 20
 MAX_HEADING_CHARS = 300
 SUFFIXES: dict[Language, str] = {"python": ".py", "bash": ".sh", "javascript": ".js"}
 
@@ -21,7 +22,7 @@ _LABELS = {
     "text": ".txt",
 }
 _DECLARED = re.compile(r"(?:#!.*\n)?[ \t]*(?:#|//|<!--|/\*|--) *file(?:name)?: *(\S+)", re.IGNORECASE)
-_COMMENTED = re.compile(r"(?:#|//) *([\w./-]+\.\w+) *\n")
+_COMMENTED = re.compile(r"(?:#|//) *([\w./-]+\.\w+) *\r?\n")
 _FILE_NAME = re.compile(r"[\w./-]+\.\w+")
 
 
@@ -36,7 +37,7 @@ def find(message: str, languages: Collection[Language]) -> list[Snippet]:
     """Unnamed blocks in a row are one program, as in a notebook. Unnamed content and unfinished blocks are left out."""
     runnable = {SUFFIXES[language]: language for language in languages}
     found: list[Snippet] = []
-    for block in fences.blocks(message):
+    for block in fences.blocks(message)[:MAX_BLOCKS]:
         suffix = _LABELS.get(block.label, f".{block.label}")
         snippet = Snippet(block.text, runnable.get(suffix), _name(block, suffix))
         if not block.is_closed or not (snippet.name or (snippet.language and snippet.text.strip())):
@@ -48,8 +49,8 @@ def find(message: str, languages: Collection[Language]) -> list[Snippet]:
     return found
 
 
-def has_code(message: str, languages: Collection[Language]) -> bool:
-    return any(snippet.language for snippet in find(message, languages))
+def languages_in(message: str) -> set[Language]:
+    return {snippet.language for snippet in find(message, SUFFIXES) if snippet.language}
 
 
 def uses(code: str, path: str) -> bool:
@@ -59,8 +60,10 @@ def uses(code: str, path: str) -> bool:
     return re.search(rf"{imports}|^(?:bash |sh |\./){name}\b", code, re.MULTILINE) is not None
 
 
-def mentions(text: str, path: str) -> bool:
-    return re.search(rf"(?<![\w.-]){re.escape(PurePosixPath(path).name)}(?![\w-])", text) is not None
+def mentioned(text: str, paths: Iterable[str]) -> list[str]:
+    """Those paths whose file's name is in the text."""
+    words = {word.rstrip(".") for word in re.findall(r"[\w.-]+", text)}
+    return [path for path in sorted(paths) if PurePosixPath(path).name in words]
 
 
 def _name(block: fences.Block, suffix: str) -> str:
@@ -69,7 +72,7 @@ def _name(block: fences.Block, suffix: str) -> str:
     if declared := _DECLARED.match(head):
         return declared[1]
     commented = _COMMENTED.match(head)
-    mentioned = [commented[1]] if commented else _FILE_NAME.findall(block.heading[-MAX_HEADING_CHARS:])
-    fitting = {name for name in mentioned if name.endswith(suffix) and name.lower() != "node.js"}
+    names = [commented[1]] if commented else _FILE_NAME.findall(block.heading[-MAX_HEADING_CHARS:])
+    fitting = {name for name in names if name.endswith(suffix) and name.lower() != "node.js"}
     name = fitting.pop() if len(fitting) == 1 else ""
     return "" if not name or uses(block.text, name) else name

@@ -26,7 +26,7 @@ class Chat(Step):
 
     @property
     def runs_code(self) -> bool:
-        return any(member.executes for member in self.chat.members)
+        return bool(self.chat.languages)
 
     def inspect_own(self, lint: Lint) -> set[str]:
         inspect(self.chat, lint.at("chat"))

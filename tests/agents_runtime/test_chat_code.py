@@ -96,6 +96,21 @@ async def test_a_file_is_delivered_once_the_fault_in_another_is_mended(bench, mo
     assert sorted(bench.files) == ["app.py", "data.json", "rates.py"]
 
 
+async def test_a_draft_that_failed_does_not_hide_a_file_that_another_member_then_wrote(bench, model):
+    model.replies(block("raise SystemExit(1)"))
+    mend = '{name: mender, steps: [{id: mend, text: "print(7)", writes: main.py}, {id: ask, text: "{{ goal }}"}]}'
+    runs = "executes: {languages: [python], keeps: main.py}"
+    members = f"members: [coder, {{name: one, {runs}}}, {mend}, {{name: two, {runs}}}]"
+    ended = await bench.run(chat(f"{members}\nmax_turns: 4"), goal=block("import main"))
+    assert ([turn["passed"] for turn in results(ended)], bench.files) == ([False, True], {"main.py": "print(7)\n"})
+
+
+async def test_a_message_with_too_many_blocks_is_not_run_in_part(bench, model):
+    model.replies(block("print(1)") * 21)
+    ended = await bench.run(pair(2))
+    assert ("20 blocks" in results(ended)[0]["text"], bench.events("check")) == (True, [])
+
+
 async def test_a_chair_is_not_offered_the_runner_when_there_is_nothing_to_run(bench, model):
     model.replies(block("print(1)"), "runner")
     ended = await bench.run(pair(3, more="speaker: {by: chair}\nuntil: conversation.last.passed"))
@@ -109,6 +124,7 @@ async def test_a_chair_is_not_offered_the_runner_when_there_is_nothing_to_run(be
         (block("a = 1") + "Then:\n" + block("print(a)", "py"), [("", "python")]),
         ("2. `server.py` (starts the app):\n" + block("x"), [("server.py", "python")]),
         (block("x", "python title=src/a.py"), [("src/a.py", "python")]),
+        ("```python\r\n# a.py\r\nx\r\n```\r\n", [("a.py", "python")]),
         ("Run main.py like this:\n" + block("python main.py", "sh"), [("", "bash")]),
         ("The output of main.py:\n" + block("3", "text"), []),
         ("Unlike a.py and b.py:\n" + block("x"), [("", "python")]),
@@ -124,6 +140,7 @@ async def test_pair_coder_ends_when_a_coder_whose_code_ran_has_no_more(bench, mo
     model.replies(block("print(6 * 7)"), "The answer is 42.")
     ended = await bench.run(teams.built_in("pair-coder").text)
     assert (ended.status, ending(bench), sorted(bench.files)) == ("succeeded", "until", ["CONVERSATION.md", "main.py"])
+    assert ["FINISHED" in request.text for request in model.requests] == [False, True]
 
 
 async def test_pair_coder_does_not_claim_success_when_no_code_ever_ran(bench, model):

@@ -176,7 +176,7 @@ async def test_a_member_that_is_always_cut_off(bench, model, choice, status):
 
 
 async def test_a_message_that_max_chars_ended_keeps_its_whole_sentences(bench, model):
-    model.replies(message("It is fine. 2. And th"), message("Short"), "Not JSON")
+    model.replies(message("It is fine. 2. And th"), '{"text": "Hm"}', message("Short"), "Not JSON")
     ended = await bench.run(chat(THREE + "max_chars: 21\nmax_turns: 3"))
     assert [turn["text"] for turn in ended.outputs["talk"]] == ["It is fine.", "Short", "Not JSON"]
     assert schema_of(model.requests[0])["properties"]["message"]["maxLength"] == 21

@@ -40,4 +40,4 @@ def test_the_chair_of_group_chat_chooses_who_speaks(customer, model):
         ("critic", "model"),
     ]
     assert "## Critic\n\nScripted reply 5." in files["DISCUSSION.md"]
-    assert files["CONCLUSION.md"].endswith("Scripted reply 6.")
+    assert files["CONCLUSION.md"].endswith("Scripted reply 6.\n")

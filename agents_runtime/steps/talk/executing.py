@@ -9,13 +9,12 @@ from agents_runtime.core.events import Checked
 from agents_runtime.core.sandbox import Command, SandboxLimits
 from agents_runtime.core.text import clip
 from agents_runtime.effects.world import KEPT_OUTPUT_CHARS
-from agents_runtime.language import replies, snippets
-from agents_runtime.language.snippets import SUFFIXES, Language, Snippet
+from agents_runtime.language import fences, replies, snippets
+from agents_runtime.language.snippets import MAX_BLOCKS, SUFFIXES, Language, Snippet
 from agents_runtime.steps.scope import Scope
 from agents_runtime.steps.talk.members import Execution
 from agents_runtime.workspace.files import BadFile, Workspace, clean_path, reference
 
-MAX_BLOCKS = 10
 SHOWN_OUTPUT_CHARS = 2_000
 
 # Unbuffered, so that a program which is ended has shown how far it got.
@@ -48,13 +47,16 @@ class Desk:
         self._scope, self._topic = scope, topic
         self._drafts: dict[str, bytes] = {}
         self._unproven: dict[str, Language] = {}
+        self._last_seen = scope.workspace.snapshot()
 
     async def execute(self, execution: Execution, message: str, turn: int) -> Outcome:
-        found = snippets.find(message, execution.languages)
-        if not found:
-            return Outcome(f"There is no code to run. Give it in a block marked {' or '.join(execution.languages)}.")
-        if len(found) > MAX_BLOCKS:
+        if len(fences.blocks(message)) > MAX_BLOCKS:
             return Outcome(f"Nothing was run: a message may hold {MAX_BLOCKS} blocks of code at most.", passed=False)
+        if not (found := snippets.find(message, execution.languages)):
+            return Outcome(f"There is no code to run. Give it in a block marked {' or '.join(execution.languages)}.")
+        for path in self._scope.workspace.changes_since(self._last_seen):  # another member's work is newer
+            self._discard(path)
+        self._last_seen = self._scope.workspace.snapshot()
         attempt = _Attempt(turn, execution, message, self._scope.workspace.snapshot())
         for path, content in self._drafts.copy().items():
             self._put(attempt, path, content)
@@ -104,8 +106,11 @@ class Desk:
             attempt.files.write(clean_path(path), content)
             self._drafts[path] = content
         except BadFile:  # it cannot be among these files, and the next program to need it will say so
-            self._drafts.pop(path, None)
-            self._unproven.pop(path, None)
+            self._discard(path)
+
+    def _discard(self, path: str) -> None:
+        self._drafts.pop(path, None)
+        self._unproven.pop(path, None)
 
     async def _run(self, attempt: _Attempt, path: str, language: Language) -> Checked:
         scope, world = self._scope, self._scope.world
@@ -124,13 +129,12 @@ class Desk:
 
     async def _record_run(self, attempt: _Attempt, key: str, path: str, language: Language) -> None:
         scope, interpreter = self._scope, _INTERPRETERS[language]
-        limits = SandboxLimits(timeout_s=attempt.execution.timeout_s)
-        result = await scope.world.run(
-            Command((*interpreter, f"./{path}"), limits=limits, keeps_files=True), attempt.files
-        )
-        made, words = {}, f"{self._topic}\n{attempt.message}"
-        for name, content in sorted(result.changes.items()) if result.passed else ():
-            if content is not None and snippets.mentions(words, name):
+        argv = (*interpreter, f"./{path}" if path.startswith(("-", "+")) else path)
+        command = Command(argv, limits=SandboxLimits(timeout_s=attempt.execution.timeout_s), keeps_files=True)
+        result = await scope.world.run(command, attempt.files)
+        made = {}
+        for name in snippets.mentioned(f"{self._topic}\n{attempt.message}", result.changes if result.passed else ()):
+            if (content := result.changes[name]) is not None:
                 made[name] = reference(content).digest
                 await scope.world.blobs.put(made[name], content)
         checked = Checked(
@@ -150,7 +154,7 @@ class Desk:
         working = {path: self._drafts.pop(path) for path in sorted(self._drafts.keys() - self._unproven.keys())}
         changed = {path: content for path, content in working.items() if self._scope.workspace.get(path) != content}
         await self._scope.save(f"turn{attempt.turn}", changed)
-        notes = {"Saved": changed, "Not saved, because it still fails": self._unproven}
+        notes = {"Saved": list(changed), "Not saved, because it still fails": list(self._unproven)}
         return [f"{note}: {', '.join(paths)}" for note, paths in notes.items() if paths]
 
 

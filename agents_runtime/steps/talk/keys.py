@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from agents_runtime.language.counts import Count, between
 from agents_runtime.language.rendering import Expression, Template
 from agents_runtime.language.sections import Section
+from agents_runtime.language.snippets import Language
 from agents_runtime.steps.roles import Label
 from agents_runtime.steps.talk.members import Labels, Member, Members
 from agents_runtime.steps.window import DEFAULT_HISTORY_TOKENS
@@ -78,6 +79,10 @@ class Conversation(Section):
     @property
     def by_name(self) -> dict[str, Member]:
         return {member.name: member for member in self.members}
+
+    @property
+    def languages(self) -> set[Language]:
+        return {language for member in self.members if member.executes for language in member.executes.languages}
 
     @property
     def roles(self) -> list[str]:

@@ -90,8 +90,8 @@ class Meeting:
         if member.role:
             return replace(post, text=await self._words_of(member, member.role, topic))
         if member.executes:
-            last = (self._pool.seen_by(member.name) or [self._pool.opening])[-1]
-            outcome = await self._desk.execute(member.executes, "" if last.is_program else last.text, turn)
+            last = self._pool.to_run_by(member.name)
+            outcome = await self._desk.execute(member.executes, last.text, turn)
             post = replace(post, text=outcome.text, result_of=last, is_program=True, passed=outcome.passed)
         else:
             own = scope.item(turn - 1, {VARIABLE: self._pool.described(self._pool.seen_by(member.name))})
@@ -101,7 +101,9 @@ class Meeting:
 
     async def _words_of(self, member: Member, role: str, topic: str) -> str:
         chat, opening = self._chat, self._opening
-        if chat.stop and member.name in chat.stop.by:
+        # A small model copies the word that it is shown, so it is not shown one before there is anything to finish.
+        could_be_done = not chat.languages or any(post.passed for post in self._pool.posts)
+        if chat.stop and member.name in chat.stop.by and could_be_done:
             opening += f"\n\nOnly when the work is finished, end your message with the line {chat.stop.word}"
         closing = [member.ask.render(self._values_for(member.name))] if member.ask else []
         if chat.most_stale_turns and self._progress.stale_turns:
@@ -126,10 +128,10 @@ class Meeting:
 
     def _before_signal(self, member: Member, text: str) -> str | None:
         """Nobody can know that work is finished in the message that holds code yet to be run."""
-        if not self._chat.stop or member.name not in self._chat.stop.by:
+        stop = self._chat.stop
+        if not stop or member.name not in stop.by or snippets.languages_in(text) & self._chat.languages:
             return None
-        languages = {language for each in self._chat.members if each.executes for language in each.executes.languages}
-        return None if snippets.has_code(text, languages) else stop_words.before(text, self._chat.stop.word)
+        return stop_words.before(text, stop.word)
 
     def _publish(self, member: Member, post: Post) -> None:
         if member.publishes:

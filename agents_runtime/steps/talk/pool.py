@@ -72,6 +72,11 @@ class Pool:
         """Whoever is not a member sees what was said to all."""
         return self._views[name] if name in self._views else [post for post in self.posts if post.to is None]
 
+    def to_run_by(self, name: str) -> Post:
+        """The last thing that the member saw. What a program printed is never code to run."""
+        last = (self.seen_by(name) or [self.opening])[-1]
+        return Post("", "") if last.is_program else last
+
     def described(self, posts: Sequence[Post]) -> dict[str, Any]:
         """What a template has as `conversation`."""
         return {

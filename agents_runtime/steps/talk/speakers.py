@@ -1,5 +1,6 @@
 """Chooses who speaks next. Whatever the chooser says, the one chosen is a member that is allowed to."""
 
+import asyncio
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -85,7 +86,7 @@ class Floor:
             return self._named(as_text(named), allowed, "rule", "The rule")
         if not (role := chat.speaker.by):
             return Choice(next(iter(allowed.values())), "turn")
-        allowed = {name: member for name, member in allowed.items() if self._has_work(member)} or allowed
+        allowed = {name: member for name, member in allowed.items() if await self._has_work(member)} or allowed
         if len(allowed) == 1:
             return Choice(next(iter(allowed.values())), "only")
         chooser = display_name(role, scope.roles[role])
@@ -108,11 +109,11 @@ class Floor:
     def _meant(self, name: str, allowed: dict[str, Member]) -> str:
         return names.meant(name, {each: title_of(self._scope, member) for each, member in allowed.items()})
 
-    def _has_work(self, member: Member) -> bool:
+    async def _has_work(self, member: Member) -> bool:
         if not member.executes:
             return True
-        last = self._pool.seen_by(member.name)[-1:] or [self._pool.opening]
-        return not last[0].is_program and snippets.has_code(last[0].text, member.executes.languages)
+        await asyncio.sleep(0)  # a message can be long, and twenty members may read it
+        return not snippets.languages_in(self._pool.to_run_by(member.name).text).isdisjoint(member.executes.languages)
 
     def _latest(self, role: str) -> str:
         posts = self._pool.seen_by(role)[-SHOWN_MESSAGES:]

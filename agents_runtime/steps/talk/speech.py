@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import partial
 
 from agents_runtime.core.text import clip
@@ -62,8 +61,8 @@ class Speech:
 def _read_message(max_chars: int, reply: str) -> str:
     """Plain text will do as well. A message that the limit ended loses its unfinished sentence."""
     text = replies.read_text(reply)
-    with suppress(replies.Unusable):
-        text = replies.read_json(text, _ANY_MESSAGE)["message"] if text.startswith(("{", "```json")) else text
+    if text.startswith(("{", "```json")):
+        text = replies.read_json(text, _ANY_MESSAGE)["message"]
     if len(text) == max_chars:
         sentences = re.match(r".*(?<!\d)[.!?\u3002](?=\s|$)", text, re.DOTALL)
         text = sentences[0] if sentences else f"{text}\u2026"
