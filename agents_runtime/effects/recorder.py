@@ -2,10 +2,11 @@
 
 import asyncio
 import hashlib
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
-from agents_runtime.core.events import Event, Said, TextWritten
+from agents_runtime.core.events import Answered, Asked, Event, Said, TextWritten
 from agents_runtime.core.journal import Entry, Journal
 from agents_runtime.core.model import Prompt
 
@@ -19,6 +20,8 @@ class Recorder:
         self._entries: dict[str, Entry] = {}
         self._stored_messages: set[str] = set()
         self.steers: list[str] = []  # what the buyer has told the whole team, oldest first
+        self.missed_deadlines: Counter[str] = Counter()  # by seat
+        self._seats: dict[str, str] = {}  # by the step of a question
         for entry in entries:
             self._remember(entry)
 
@@ -49,5 +52,9 @@ class Recorder:
         self._stored_messages.update(entry.private.get("messages", ()))
         if isinstance(entry.event, Said) and entry.key.startswith(STEER_PREFIX):
             self.steers.append(entry.event.text)
+        elif isinstance(entry.event, Asked):
+            self._seats[entry.event.step] = entry.event.seat
+        elif isinstance(entry.event, Answered) and entry.event.timed_out:
+            self.missed_deadlines[self._seats[entry.event.step]] += 1
         if not isinstance(entry.event, TextWritten):  # only watchers need those
             self._entries[entry.key] = entry

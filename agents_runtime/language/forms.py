@@ -1,8 +1,9 @@
 """A JSON Schema as a form that a person can fill in, and the filled form as the value that the schema asks for."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from agents_runtime.core.events import MAX_ANSWER_CHARS, FormField
@@ -29,17 +30,7 @@ def fields(schema: Any) -> list[FormField]:
 
 def value(schema: Any, filled: Mapping[str, str]) -> Any:
     """What does not fit is passed on as typed, for the schema's own check to name."""
-    whole: dict[str, Any] = {}
-    for path, leaf, required in _leaves(schema):
-        text = filled.get(_name(path), "")
-        if not path:
-            return _read(leaf, text)
-        if text or required:
-            holder = whole
-            for part in path[:-1]:
-                holder = holder.setdefault(part, {})
-            holder[path[-1]] = _read(leaf, text)
-    return whole
+    return _form_reader(schema)(filled)
 
 
 def alternatives(schema: Any) -> dict[str, Any]:
@@ -110,28 +101,51 @@ def _line_hint(item: Any) -> str:
     return f"One a line, from: {', '.join(columns[0].options)}." if columns and columns[0].options else "One a line."
 
 
-def _read(schema: dict[str, Any], text: str) -> Any:
+def _form_reader(schema: Any) -> Callable[[Mapping[str, str]], Any]:
+    """The schema is gone through once, not once a line: a long list against a large schema would stall a worker."""
+    leaves = [(path, _name(path), _reader(leaf), required) for path, leaf, required in _leaves(schema)]
+
+    def read(filled: Mapping[str, str]) -> Any:
+        whole: dict[str, Any] = {}
+        for path, name, reader, required in leaves:
+            text = filled.get(name, "")
+            if not path:
+                return reader(text)
+            if text or required:
+                holder = whole
+                for part in path[:-1]:
+                    holder = holder.setdefault(part, {})
+                holder[path[-1]] = reader(text)
+        return whole
+
+    return read
+
+
+def _reader(schema: dict[str, Any]) -> Callable[[str], Any]:
     if "const" in schema:
-        return schema["const"]
-    if choices := _choices(schema):
-        return next((choice for choice in choices if option(choice) == text), text)
-    lines = [line.strip() for line in text.splitlines() if line.strip()]
-    match _type(schema):
-        case "integer" | "number":
-            return _scalar(text)
-        case "array":
-            return [_item(schema.get("items"), line) for line in lines]
-        case "object":
-            return {name.strip(): _scalar(rest.strip()) for name, _, rest in (line.partition(":") for line in lines)}
-    return text
+        return lambda _: schema["const"]
+    if choices := {option(choice): choice for choice in _choices(schema)}:
+        return lambda text: choices.get(text, text)
+    if _type(schema) == "array":
+        return partial(_rows, fields(schema.get("items")), _form_reader(schema.get("items")))
+    readers: dict[str, Callable[[str], Any]] = {"integer": _scalar, "number": _scalar, "object": _pairs}
+    return readers.get(_type(schema), str)
 
 
-def _item(schema: Any, line: str) -> Any:
-    columns = fields(schema)
-    cells = zip(columns, line.split("|", len(columns) - 1), strict=False)
-    return value(
-        schema, {each.name: cell.replace(",", "\n") if each.kind == "lines" else cell.strip() for each, cell in cells}
-    )
+def _rows(columns: list[FormField], read: Callable[[Mapping[str, str]], Any], text: str) -> list[Any]:
+    rows = (zip(columns, line.split("|", len(columns) - 1), strict=False) for line in _lines(text))
+    return [
+        read({each.name: cell.replace(",", "\n") if each.kind == "lines" else cell.strip() for each, cell in row})
+        for row in rows
+    ]
+
+
+def _pairs(text: str) -> dict[str, Any]:
+    return {name.strip(): _scalar(rest.strip()) for name, _, rest in (line.partition(":") for line in _lines(text))}
+
+
+def _lines(text: str) -> list[str]:
+    return [line.strip() for line in text.splitlines() if line.strip()]
 
 
 def _scalar(text: str) -> Any:

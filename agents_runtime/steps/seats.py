@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
-from agents_runtime.core.events import Answered, Asked
+from agents_runtime.core.events import Answered
 from agents_runtime.core.model import Function, JsonSchema, Message
 from agents_runtime.language import forms
 from agents_runtime.language.replies import Unusable
@@ -99,15 +99,10 @@ async def _reply(
 async def _consult(scope: Scope, topic: str, request: people.Request) -> Answered:
     scope.world.count("calls")
     # Missed deadlines only add up, so a replay passes over the same turns.
-    if not people.was_asked(scope, topic) and _missed_deadlines(scope, request.seat) >= MAX_MISSED_DEADLINES:
+    is_away = scope.world.recorder.missed_deadlines[request.seat] >= MAX_MISSED_DEADLINES
+    if is_away and not people.was_asked(scope, topic):
         return Answered(step=scope.key, text=None, timed_out=True)
     return await people.consult(scope, topic, request)
-
-
-def _missed_deadlines(scope: Scope, seat: str) -> int:
-    events = [entry.event for entry in scope.world.recorder.entries()]
-    theirs = {event.step for event in events if isinstance(event, Asked) and event.seat == seat}
-    return sum(isinstance(event, Answered) and event.timed_out and event.step in theirs for event in events)
 
 
 def _as_json(schema: Any, filled: Mapping[str, str]) -> str:

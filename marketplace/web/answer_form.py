@@ -32,7 +32,7 @@ class AnswerForm:
         named = ((f"values.{each.name}", each) for each in self.question.asked.fields)
         return [(name, each, self._typed(name, each.value)) for name, each in named]
 
-    def send(self, user: User, file: "UploadedFile | None") -> None:
+    def send(self, user: User, file: "UploadedFile[bytes] | None") -> None:
         """Raises Refusal."""
         question = self.question
         if "decide" in self.typed:
