@@ -34,7 +34,7 @@ def test_a_person_tries_the_example_of_autopilot_and_watches_it_use_a_tool(page,
     page.locator("[name=grant][value=fetch]").check()
     page.get_by_label("These hosts").fill("https://a.test/")
     launch(page)
-    expect(page.locator(".errorlist")).to_contain_text("must be a host's name")
+    expect(page.locator("#id_access_error")).to_contain_text("must be a host's name")
     expect(page.locator("[name=grant][value=fetch]")).to_be_checked()
     assert is_accessible(page)
     page.get_by_label("These hosts").fill("a.test")
