@@ -34,8 +34,8 @@ def show(event: events.Event) -> None:
             say(f"  {event.reviewer} {event.verdict} it: {' '.join(event.reasons)}")
         case events.CallReused():
             say(f"{event.role}: {event.title} (already paid for)")
-        case events.FilesPlanned():
-            say(f"  planned {', '.join(event.paths) or 'no files'}")
+        case events.FilesPlanned() if event.paths:
+            say(f"  planned {', '.join(event.paths)}")
         case events.Checked():
             is_platforms = event.step in (events.VERDICT_STEP, events.ACCEPTANCE_STEP)
             name = f"Verdict: {event.title}:" if is_platforms else "  check"

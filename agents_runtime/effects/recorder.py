@@ -11,6 +11,7 @@ from agents_runtime.core.journal import Entry, Journal
 from agents_runtime.core.model import Prompt
 
 STEER_PREFIX = ":steer"
+MAX_PARAGRAPHS = 200  # of one message; the last holds the rest
 
 
 class Recorder:
@@ -18,7 +19,7 @@ class Recorder:
         self._journal = journal
         self._turn = asyncio.Lock()
         self._entries: dict[str, Entry] = {}
-        self._stored_messages: set[str] = set()
+        self._stored_texts: set[str] = set()
         self.steers: list[str] = []  # what the buyer has told the whole team, oldest first
         self.missed_deadlines: Counter[str] = Counter()  # by seat
         self._seats: dict[str, str] = {}  # by the step of a question
@@ -39,17 +40,22 @@ class Recorder:
                 self._remember(entry)
 
     def describe(self, prompt: Prompt) -> dict[str, Any]:
-        """A prompt as references to its messages, with only those that the journal has not seen."""
-        names = [hashlib.sha256(f"{each.role}:{each.text}".encode()).hexdigest()[:16] for each in prompt.messages]
-        unseen = {
-            name: [message.role, message.text]
-            for name, message in zip(names, prompt.messages, strict=True)
-            if name not in self._stored_messages
-        }
-        return {"prompt": names, "messages": unseen}
+        """A prompt as references to its messages, and those as references to their paragraphs.
+
+        Only what the journal has not seen is included, so a turn that many roles hear is stored once. An entry may
+        instead have `messages`, which holds each message whole.
+        """
+        names = [_name(f"{each.role}:{each.text}") for each in prompt.messages]
+        outlines, paragraphs = {}, {}
+        for name, message in zip(names, prompt.messages, strict=True):
+            if name not in self._stored_texts:
+                parts = message.text.split("\n\n", MAX_PARAGRAPHS - 1)
+                outlines[name] = [message.role, *map(_name, parts)]
+                paragraphs |= {_name(part): part for part in parts if _name(part) not in self._stored_texts}
+        return {"prompt": names, "outlines": outlines, "paragraphs": paragraphs}
 
     def _remember(self, entry: Entry) -> None:
-        self._stored_messages.update(entry.private.get("messages", ()))
+        self._stored_texts.update(*(entry.private.get(kind, ()) for kind in ("messages", "outlines", "paragraphs")))
         if isinstance(entry.event, Said) and entry.key.startswith(STEER_PREFIX):
             self.steers.append(entry.event.text)
         elif isinstance(entry.event, Asked):
@@ -58,3 +64,7 @@ class Recorder:
             self.missed_deadlines[self._seats[entry.event.step]] += 1
         if not isinstance(entry.event, TextWritten):  # only watchers need those
             self._entries[entry.key] = entry
+
+
+def _name(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]

@@ -85,7 +85,9 @@ steps:
               chat:
                 members: [optimist, sceptic]
                 topic: "The whole goal: {{ goal }}\nThe question: {{ task }}"
-                max_turns: 2
+                max_turns: sizes[size].turns
+                max_chars: 600
+                if_unusable: end
             - id: decision
               title: Decide
               role: optimist

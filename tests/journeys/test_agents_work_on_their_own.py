@@ -57,7 +57,8 @@ def test_a_manager_delegates_to_each_of_its_sub_teams(customer, model):
             return next(moves, move("finish", answer="Scripted answer."))
         if "Python programs" in request.text:
             return f"```python\n{TIP_PROGRAM}```"
-        return f"Scripted words, number {len(model.requests)}."
+        words = f"Scripted words, number {len(model.requests)}."
+        return json.dumps(dict.fromkeys(schema["properties"], words)) if (schema := schema_of(request)) else words
 
     model.script = script
     run_id = customer.launch("managed-team")

@@ -7,6 +7,7 @@ import type { Card, Feed } from "./feed";
 import { isPlatforms, startOf } from "./keys";
 import { readable } from "./replies";
 
+const SHORT_MESSAGE_CHARS = 400;
 const UNANSWERED: Record<string, string> = {
   starved: "Cut short by the cap",
   stopped: "Stopped",
@@ -43,7 +44,7 @@ export class Activity implements Panel {
       case "file.written":
         return this.addFile(event);
       case "files.planned":
-        return this.addPlan(event);
+        return event.paths.length ? this.addPlan(event) : undefined;
       case "review":
         return this.addReview(event);
       case "check":
@@ -54,7 +55,7 @@ export class Activity implements Panel {
       case "question.answered":
         return void this.addSpeech(event.step, this.asked.get(event.step) ?? "The buyer", "answers", event.text ?? "No answer: the team is to decide.");
       case "message":
-        return this.feed.retire(this.addSpeech(event.step, event.role, event.to ? `to ${event.to.join(", ") || "nobody"}` : "says", event.text));
+        return this.addMessage(event);
       case "tool.called":
         return this.startUse(event);
       case "tool.returned":
@@ -139,6 +140,12 @@ export class Activity implements Panel {
       this.feed.retire(card);
     }
     if (event.command) card.body.append(make("details", "", make("summary", "", "Command"), make("pre", "", event.command)));
+  }
+
+  /** A short one stays open, so that a game or a chat can be read straight through. */
+  private addMessage(event: EventOf<"message">): void {
+    const card = this.addSpeech(event.step, event.role, event.to ? `to ${event.to.join(", ") || "nobody"}` : "says", event.text);
+    if (event.text.length > SHORT_MESSAGE_CHARS) this.feed.retire(card);
   }
 
   private startUse(event: EventOf<"tool.called">): void {
