@@ -24,8 +24,8 @@ _PUBLIC_FIELDS = {
     "files.planned": ("step", "paths"),
     "review": ("step", "title", "round", "reviewer", "verdict", "reasons"),
     "check": ("step", "title", "round", "command", "passed", "output", "screenshot"),
-    "question.asked": ("step", "role", "text"),
-    "question.answered": ("step", "text"),
+    "question.asked": ("step", "role", "text", "seat"),
+    "question.answered": ("step", "text", "comment"),
     "message": ("step", "role", "text", "to"),
     "tool.called": ("call", "step", "role", "tool"),
     "tool.returned": ("call", "step", "tool", "ok"),
@@ -61,5 +61,7 @@ def public_event(event: dict[str, Any]) -> dict[str, Any] | None:
         return None
     if event["type"] == "milestone" and event["name"].startswith("memory_"):  # these quote the buyer's other runs
         return None
+    if event["type"] == "question.asked" and (event.get("seat") or event.get("kind") == "approve"):
+        event = event | {"text": "[Not shared.]"}  # it holds a prompt, or a tool's arguments
     public = {name: event.get(name) for name in ("seq", "at", "type", *_PUBLIC_FIELDS[event["type"]])}
     return public | _WITHHELD if is_hidden else public

@@ -62,7 +62,7 @@ def test_inputs_and_checks_are_kept_when_a_run_is_resumed(run, model):
         (["--checks", "c"], "commands:\n  - echo 'a\xa0b'\n  - echo\xa0a\n", "c:3: commands[1]: holds a no-break"),
         (["--checks", "c"], "rows: []", "would pass anything"),
         (["--checks", "missing"], "", "cannot be read"),
-        (["--from", "missing"], "", "neither a folder nor a zip"),
+        (["--from", "missing"], "", "not a folder, a zip or a PDF"),
         (["--from", "c"], "text", "not a zip file"),
         (["--answer", "blue"], "", "Add --resume"),
         (["--resume", "--answer", "blue"], "", "holds no run"),

@@ -53,7 +53,7 @@ export class Activity implements Panel {
         this.asked.set(event.step, event.seat ? `The person playing ${event.seat}` : "The buyer");
         return void this.addSpeech(event.step, event.role, event.seat ? `asks the person playing ${event.seat}` : "asks the buyer", event.text);
       case "question.answered":
-        return void this.addSpeech(event.step, this.asked.get(event.step) ?? "The buyer", "answers", event.text ?? "No answer: the team is to decide.");
+        return void this.addSpeech(event.step, this.asked.get(event.step) ?? "The buyer", "answers", answerOf(event));
       case "message":
         return this.addMessage(event);
       case "tool.called":
@@ -181,6 +181,10 @@ function filled(card: Card, note: Node, body: Node): Card {
   card.note.append(note);
   card.body.append(body);
   return card;
+}
+
+function answerOf(event: EventOf<"question.answered">): string {
+  return [event.text ?? "No answer: the team is to decide.", event.comment].filter(Boolean).join("\n");
 }
 
 function argument([name, value]: [string, unknown]): HTMLElement {

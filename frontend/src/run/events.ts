@@ -27,7 +27,7 @@ export type RunEvent = { seq: number } & (
       screenshot?: FileRef | null;
     }
   | { type: "question.asked"; step: string; role: string; text: string; seat?: string }
-  | { type: "question.answered"; step: string; text: string | null }
+  | { type: "question.answered"; step: string; text: string | null; comment?: string | null }
   | { type: "message"; step: string; role: string; text: string; to: string[] | null }
   | { type: "tool.called"; call: string; step: string; role: string; tool: string; arguments?: Record<string, unknown> }
   | { type: "tool.returned"; call: string; step: string; tool: string; ok: boolean; output?: string }
