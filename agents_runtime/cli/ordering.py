@@ -119,6 +119,6 @@ def _project(path: Path, out: Path) -> Project:
         raise BadInput(f"--from: {path} is not a folder, a zip or a PDF.")
     try:
         with path.open("rb") as file:
-            return read_zip(file.read(MAX_ZIP_BYTES + 1))
+            return read_zip(file.read(MAX_ZIP_BYTES + 1), path.name)
     except OSError as error:
         raise BadInput(f"{path} cannot be read: {error.strerror}.") from error

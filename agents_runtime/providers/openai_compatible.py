@@ -13,6 +13,8 @@ from agents_runtime.providers import faults, functions
 from agents_runtime.providers.faults import count
 from agents_runtime.providers.settings import Endpoint
 
+LONGEST_SENT_LIMIT = 1_999  # llama.cpp unrolls a limit into its grammar, and refuses a longer one
+
 _FINISHES: dict[str, Finish] = {"length": "truncated", "content_filter": "refused"}
 _FAILED_FINISHES = {"error", "insufficient_system_resource"}
 
@@ -71,13 +73,27 @@ class Wire:
         if provider.temperature is not None:
             body["temperature"] = provider.temperature
         if prompt.schema is not None:
-            body["response_format"] = {"type": "json_schema", "json_schema": {"name": "reply", "schema": prompt.schema}}
+            schema = _without_long_limits(prompt.schema)
+            body["response_format"] = {"type": "json_schema", "json_schema": {"name": "reply", "schema": schema}}
         if prompt.functions:
             body["tools"] = [
                 {"type": "function", "function": asdict(function) | {"name": name}}
                 for name, function in functions.by_wire_name(prompt.functions).items()
             ]
         return body
+
+
+def _without_long_limits(schema: Any) -> Any:
+    """They are still checked when the reply is read."""
+    if isinstance(schema, list):
+        return [_without_long_limits(each) for each in schema]
+    if not isinstance(schema, dict):
+        return schema
+    return {
+        key: _without_long_limits(value)
+        for key, value in schema.items()
+        if not (key in ("maxLength", "maxItems") and isinstance(value, int) and value > LONGEST_SENT_LIMIT)
+    }
 
 
 def _usage(reported: Any) -> Usage:

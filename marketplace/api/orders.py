@@ -17,7 +17,9 @@ from marketplace.runs import drafts, queries, services, uploads, waiting
 class Uploads(APIView):
     parser_classes = [Bytes]
 
-    @extend_schema(request={"application/zip": bytes}, responses={201: shapes.UploadSerializer})
+    @extend_schema(
+        request={"application/zip": bytes, "application/pdf": bytes}, responses={201: shapes.UploadSerializer}
+    )
     def post(self, request: Request) -> Response:
         data: object = request.data  # with no body at all, no parser is called
         upload = uploads.save(user=user_of(request), data=data if isinstance(data, bytes) else b"")

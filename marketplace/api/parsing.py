@@ -65,7 +65,7 @@ def limit_bodies(application: Application) -> Application:
 def _limit(scope: Any) -> tuple[int, str]:
     most_bytes = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
     if scope["method"] == "POST" and _TAKES_A_ZIP.fullmatch(scope["path"]):
-        return most_bytes + MAX_ZIP_BYTES, f"A zip is at most {MAX_ZIP_BYTES // MIB} MiB. Choose a smaller one."
+        return most_bytes + MAX_ZIP_BYTES, f"An upload is at most {MAX_ZIP_BYTES // MIB} MiB. Choose a smaller one."
     if scope["method"] == "POST" and _TAKES_A_FILE.fullmatch(scope["path"]):
         return most_bytes + MAX_UPLOAD_BYTES, f"A file is at most {MAX_UPLOAD_BYTES // MIB} MiB. Choose a smaller one."
     return most_bytes, f"A request holds at most {most_bytes:,} bytes."

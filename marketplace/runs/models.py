@@ -29,7 +29,7 @@ class Upload(models.Model):
         constraints = [models.UniqueConstraint(fields=["owner", "digest"], name="one_upload_per_zip")]
 
     def __str__(self) -> str:
-        return self.name or "your zip"
+        return self.name or "your upload"
 
     @property
     def manifest(self) -> dict[str, FileRef]:

@@ -208,3 +208,9 @@ async def test_sub_teams_draw_on_the_one_cap(bench, model):
 def test_a_faulty_act_is_refused_with_its_cause(brief, complaint):
     with pytest.raises(BadInput, match=complaint):
         parse_team(team(f"- {{id: work, act: {{role: writer, task: t, {brief}}}}}"))
+
+
+async def test_a_limit_too_long_for_a_servers_grammar_is_checked_only_here(bench, model, lookup):
+    model.replies(move("finish", answer="x" * 20_001), FINISH)
+    assert (await bench.run(acting())).outputs["work"]["answer"] == "It is done."
+    assert "maxLength" not in json.dumps(schema_of(model.requests[0]))

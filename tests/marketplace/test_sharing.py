@@ -1,6 +1,16 @@
 import pytest
 
-from agents_runtime.core.events import ACCEPTANCE_STEP, VERDICT_STEP, CallSettled, Checked, Notice
+from agents_runtime.core.events import (
+    ACCEPTANCE_STEP,
+    VERDICT_STEP,
+    Asked,
+    CallSettled,
+    Checked,
+    Milestone,
+    Notice,
+    ToolCalled,
+    ToolReturned,
+)
 from agents_runtime.core.outcome import StopReason
 from marketplace.runs import files, leases, queries, recording
 from tests.support import runs
@@ -18,6 +28,12 @@ def run(buyer):
         about = dict.fromkeys(("title", "command", "output"), words)
         runs.write(lease, Checked(step=step, round=1, passed=False, screenshot=pictures[picture], **about))
     runs.write(lease, Notice(step=ACCEPTANCE_STEP, text=SECRET))
+    tool = {"call": "use", "step": "one", "tool": "http"}
+    runs.write(lease, ToolCalled(role="r", arguments={"url": SECRET}, **tool))
+    runs.write(lease, ToolReturned(ok=True, output=SECRET, **tool))
+    runs.write(lease, Asked(step="one:act", role="r", text=SECRET, kind="approve"))
+    runs.write(lease, Asked(step="one:turn", role="r", text=SECRET, seat="writer"))
+    runs.write(lease, Milestone(step="one", name="memory_recalled", text=SECRET))
     settled = CallSettled(call=runs.reserve(lease, 500), outcome="answered", charged_micros=321, detail=SECRET)
     runs.write(lease, settled, messages=SECRET)
     runs.write_file(lease, "README.md", b"# Hello")
