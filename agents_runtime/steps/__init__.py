@@ -8,6 +8,7 @@ from agents_runtime.steps import (  # noqa: F401
     ask,
     chat,
     command,
+    find_skills,
     for_each,
     make_skill,
     parallel,
