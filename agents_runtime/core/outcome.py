@@ -39,6 +39,7 @@ class StopReason(StrEnum):
     FILE_CONFLICT = "file_conflict"
     TEMPLATE_ERROR = "template_error"
     LIMIT_REACHED = "limit_reached"
+    GAVE_UP = "gave_up"  # the team itself says that it cannot do the work
 
     @property
     def status(self) -> Status:

@@ -54,7 +54,7 @@ async def preflight(
                 f"A cap of {format_usd(order.cap_micros)} is too small for one model call. "
                 f"The first call alone needs {format_usd(needed_micros)} set aside."
             ) from ending
-        if cause.reason in (StopReason.CONTEXT_OVERFLOW, StopReason.TEMPLATE_ERROR):
+        if cause.reason in (StopReason.CONTEXT_OVERFLOW, StopReason.TEMPLATE_ERROR, StopReason.GAVE_UP):
             raise BadInput(cause.detail) from ending
 
 

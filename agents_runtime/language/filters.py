@@ -55,7 +55,7 @@ def _whole(number: Any) -> int:
 def _or_refuse(value: Any, reason: Any) -> Any:
     """The launch rehearsal meets this too, so before the first call it refuses the order itself."""
     if not value:
-        raise EndRun(StopReason.TEMPLATE_ERROR, clip(as_text(reason), MAX_REFUSAL_CHARS))
+        raise EndRun(StopReason.GAVE_UP, clip(as_text(reason), MAX_REFUSAL_CHARS))
     return value
 
 

@@ -68,6 +68,15 @@ steps:
       max_steps: sizes[size].moves
       max_tokens: sizes[size].tokens
 
+  - id: episode
+    as: episode
+    remember: |
+      Goal: {{ goal|clip(300) }}
+      {% for step in work.steps[-4:] %}
+      {{ step.tool }} {{ step.arguments|clip(120) }} {{ "gave" if step.ok else "failed with" }} {{ step.output|clip(120) }}
+      {% endfor %}
+      The work ended as: {{ work.ended }}.
+
   - id: report
     title: Report
     writes: "{{ 'REPORT.md'|unused_in(files) }}"
@@ -95,3 +104,6 @@ steps:
       {% for step in work.steps %}
       | {{ loop.index }} | {{ step.tool|cell }} | {{ step.arguments|clip(300)|cell }} | {% if not step.ok %}**Failed:** {% endif %}{{ step.output|clip(300)|cell }} |
       {% endfor %}
+
+  - id: achieved
+    value: (work.answer is string or work.steps|where("ok", true)|length > 0)|or_refuse("Nothing that it tried worked.")

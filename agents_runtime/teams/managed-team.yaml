@@ -137,3 +137,6 @@ steps:
       {% for step in work.steps %}
       | {{ step.tool }} | {{ step.arguments.task|cell }} | {% if step.ok %}Delivered{% else %}**Failed:** {{ step.output|clip(300)|cell }}{% endif %} |
       {% endfor %}
+
+  - id: achieved
+    value: (work.answer is string or work.steps|where("ok", true)|length > 0)|or_refuse("Nothing that it tried worked.")

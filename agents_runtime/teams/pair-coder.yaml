@@ -71,8 +71,6 @@ steps:
   - id: record
     title: Write down the exchange
     writes: CONVERSATION.md
-    # Without code that ran there is no delivery, and the verdict should say so.
-    plans: '[] if worked else ["main.py"]'
     text: |
       # Conversation
 
@@ -96,3 +94,6 @@ steps:
       {% endif %}
 
       {% endfor %}
+
+  - id: delivered
+    value: worked | or_refuse("No program ran without error.")

@@ -9,7 +9,7 @@ LIMITS = SandboxLimits(timeout_s=60)
 
 async def _python(use: ToolUse) -> ToolResult:
     code = script(use.arguments["code"], ("python", "python3", "py"))
-    return await _run(use, code, 'PYTHONPATH="/workspace:$PYTHONPATH" exec python')
+    return await _run(use, code, 'PYTHONPATH="/workspace:$PYTHONPATH" exec python /opt/kit/script.py')
 
 
 async def _shell(use: ToolUse) -> ToolResult:

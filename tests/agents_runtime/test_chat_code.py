@@ -146,5 +146,5 @@ async def test_pair_coder_ends_when_a_coder_whose_code_ran_has_no_more(bench, mo
 async def test_pair_coder_does_not_claim_success_when_no_code_ever_ran(bench, model):
     model.script = lambda _: block("print(answer)")
     ended = await bench.run(teams.built_in("pair-coder").text, inputs={"size": "smallest"})
-    assert (ended.stop_reason, list(bench.files)) == ("delivery_faulty", ["CONVERSATION.md"])
+    assert (ended.stop_reason, list(bench.files)) == ("gave_up", ["CONVERSATION.md"])
     assert "No program ran" in bench.files["CONVERSATION.md"]

@@ -195,3 +195,10 @@ async def test_a_run_that_is_killed_anywhere_makes_each_change_once(bench):
     equip(bench)
     await bench.survives_every_crash(team(shell("echo a >> log.txt"), shell("echo b >> log.txt")))
     assert kept(bench) == {"log.txt": b"a\nb\n"}
+
+
+async def test_python_shows_a_last_expression_as_a_notebook_would(bench):
+    results = await use(bench, python("x = 2\nx**10"), python("print(1)"), python("1/0"), python("import sql"))
+    shown, printed, failed, hidden = (each["output"] for each in results)
+    assert (shown, printed) == ("1024", "1")
+    assert ("1/0" in failed, "script.py" in failed, "No module named 'sql'" in hidden) == (True, False, True)
