@@ -38,7 +38,7 @@ def show(event: events.Event) -> None:
             say(f"  planned {', '.join(event.paths)}")
         case events.Checked():
             is_platforms = event.step in (events.VERDICT_STEP, events.ACCEPTANCE_STEP)
-            name = f"Verdict: {event.title}:" if is_platforms else "  check"
+            name = f"Verdict: {event.title}:" if is_platforms else f"  {event.title}: check"
             say(f"{name} passed" if event.passed else f"{name} failed:\n    {_brief(event.output)}")
         case events.Asked():
             say(f"{event.role} asks: {event.text}")

@@ -9,7 +9,6 @@ from agents_runtime.core.outbound import ANY_HOST
 from agents_runtime.core.tools import Grants, Toolbox
 from agents_runtime.engine.terms import BUYER
 from agents_runtime.steps.roles import display_name
-from agents_runtime.steps.skills import SKILLS
 from agents_runtime.template import Team
 from agents_runtime.template.needs import why_missing
 
@@ -41,7 +40,7 @@ def tools(team: Team, toolbox: Toolbox) -> Iterator[ToolField]:
         meaning = found[0].description if len(found) == 1 else ", ".join(tool.name for tool in found)
         yield ToolField(
             name=name,
-            meaning="The tools that your teams have made." if name == SKILLS else meaning[:MAX_MEANING_CHARS],
+            meaning=meaning[:MAX_MEANING_CHARS],
             is_needed=name in team.tools,
             is_outside=any(tool.is_outside for tool in found),
             price_micros=max((tool.price_micros for tool in found), default=0),

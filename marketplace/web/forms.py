@@ -14,6 +14,7 @@ from agents_runtime.engine.order import Order
 from agents_runtime.engine.terms import BUYER, Terms
 from agents_runtime.steps.question import AskBuyer
 from agents_runtime.steps.roles import display_name
+from agents_runtime.steps.skills import SKILLS
 from agents_runtime.template import Team
 from agents_runtime.template.inputs import Input
 from marketplace.refusals import Refusal
@@ -94,7 +95,7 @@ class OrderForm(CapForm):
 
     @property
     def inside_tools(self) -> list[str]:
-        return [tool.name for tool in self.tools if not (tool.is_outside or tool.missing)]
+        return [tool.name for tool in self.tools if not (tool.is_outside or tool.missing or tool.name == SKILLS)]
 
     @property
     def outside_tools(self) -> list[access_fields.ToolField]:
