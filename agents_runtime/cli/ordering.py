@@ -14,8 +14,9 @@ from agents_runtime.engine import changes
 from agents_runtime.engine.checks import holds_any_of, load_checks
 from agents_runtime.engine.order import Order, clean_goal
 from agents_runtime.engine.run_folder import RunFolder
-from agents_runtime.engine.terms import BUYER, Terms
+from agents_runtime.engine.terms import Terms
 from agents_runtime.language.sections import suggest
+from agents_runtime.steps.scope import BUYER
 from agents_runtime.template import Team, load_team, parse_team
 from agents_runtime.template.inputs import chosen
 from agents_runtime.verify.acceptance import Acceptance

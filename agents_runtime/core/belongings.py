@@ -7,7 +7,7 @@ from agents_runtime.core.tools import Toolbox
 
 @dataclass(frozen=True)
 class Belongings:
-    """What is the buyer's own and outlasts a run. A rehearsal has no memory and no registry."""
+    """What is the buyer's own and outlasts a run."""
 
     tools: Toolbox = field(default_factory=Toolbox)
     memory: Memory | None = None

@@ -15,6 +15,11 @@ class HttpRequest:
     follows_redirects: bool = True
     uses_secrets: bool = True
 
+    @property
+    def only_reads(self) -> bool:
+        is_overridden = any("method" in name.lower() for name in self.headers)  # such as X-HTTP-Method-Override
+        return self.method in ("GET", "HEAD") and not self.body and not is_overridden
+
 
 @dataclass(frozen=True)
 class HttpResponse:

@@ -13,6 +13,7 @@ class Halt:
 
     def __init__(self) -> None:
         self.cause: EndRun | None = None
+        self._interruption: EndRun | None = None
         self._waits: set[asyncio.Timeout] = set()
 
     def stop(self) -> None:
@@ -25,12 +26,18 @@ class Halt:
     def interrupt(self, cause: EndRun) -> None:
         """Starts nothing new and cuts what is under way."""
         self.wind_down(cause)
+        self._interruption = self._interruption or cause
         while self._waits:
             self._waits.pop().reschedule(0)
 
     def wind_down(self, cause: EndRun) -> None:
         """Starts nothing new, but lets calls finish: they will be paid for, so a later run should get to use them."""
         self.cause = self.cause or cause
+
+    def forgive(self) -> None:
+        """Lets work start again after a failed branch wound it down, unless it has been interrupted since."""
+        if self.cause and not self.cause.reason.can_continue and self.cause.reason is not StopReason.AWAITING_ANSWER:
+            self.cause = self._interruption
 
     def check(self) -> None:
         if self.cause:

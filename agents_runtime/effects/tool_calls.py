@@ -1,10 +1,11 @@
 """One attempt at a tool: paid for first if it has a price, announced, and cut by Stop or its deadline."""
 
 import asyncio
+import itertools
 from collections.abc import Awaitable, Callable
 
 from agents_runtime.core.errors import BadInput, EndRun, Unavailable
-from agents_runtime.core.events import CallOutcome, CallReserved, CallSettled, ToolCalled
+from agents_runtime.core.events import CallOutcome, CallReserved, CallSettled, Recorded, ToolCalled
 from agents_runtime.core.money import Price
 from agents_runtime.core.outbound import Unreachable
 from agents_runtime.core.outcome import StopReason
@@ -23,7 +24,8 @@ async def attempt(world: World, name: str, called: ToolCalled, tool: Tool, use: 
         return
     async with world.halt.interruptible():
         reservation = await world.budget.reserve_price(tool.price_micros)
-    charged_micros, bill = 0, f"{name}:price"
+    bills = (f"{called.call}:price{number}" for number in itertools.count(1))
+    charged_micros, bill = 0, next(bill for bill in bills if not world.recorder.find(bill))
 
     async def settle(outcome: CallOutcome, micros: int) -> None:
         nonlocal charged_micros
@@ -33,7 +35,6 @@ async def attempt(world: World, name: str, called: ToolCalled, tool: Tool, use: 
         charged_micros = micros
 
     try:
-        await world.recorder.record(name, called)
         await world.recorder.record(bill, _reserved(bill, called, tool))
         try:
             result = await _run(world, name, called, tool, use)
@@ -44,6 +45,11 @@ async def attempt(world: World, name: str, called: ToolCalled, tool: Tool, use: 
         await (settle("answered", tool.price_micros) if result.ok else settle("failed", 0))
     finally:
         world.budget.settle(reservation, charged_micros=charged_micros)
+
+
+def unsent_key(attempt: str) -> str:
+    """Marks an attempt that was announced and is known not to have begun."""
+    return f"{attempt}:unsent"
 
 
 def _reserved(bill: str, called: ToolCalled, tool: Tool) -> CallReserved:
@@ -62,6 +68,11 @@ def _reserved(bill: str, called: ToolCalled, tool: Tool) -> CallReserved:
 
 async def _run(world: World, name: str, called: ToolCalled, tool: Tool, use: ToolUse) -> ToolResult:
     await world.recorder.record(name, called)
+    try:
+        world.halt.check()  # a pause is learnt of by writing to the journal
+    except EndRun:
+        await world.recorder.record(unsent_key(name), Recorded(step=called.step))
+        raise
     try:
         async with world.halt.interruptible(), asyncio.timeout(world.limits.tool_s):
             return await tool.run(use)

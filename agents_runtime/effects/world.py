@@ -47,6 +47,8 @@ class World:
     async def call(self, call: Call) -> Reply:
         self.count("calls")
         await asyncio.sleep(0)  # even when the reply is replayed
+        if not self.recorder.find(call.key):
+            self.halt.check()  # an inner team has a halt of its own
         return await self.caller.call(call)
 
     async def once(self, key: str, step: str, effect: Callable[[], Awaitable[Any]]) -> Any:

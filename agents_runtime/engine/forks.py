@@ -50,5 +50,6 @@ def fork(entries: Sequence[Entry], terms: Terms, *, step: str, correction: str) 
         for entry in finished[at:]
         if isinstance(entry.event, events.CallReused) and "prompt" in entry.private
     }
-    changed = {"corrections": corrections, "paid_replies": terms.paid_replies | later}
+    grants = terms.grants.model_copy(update={"unasked": ()})  # what it would do again has been done once
+    changed = {"corrections": corrections, "paid_replies": terms.paid_replies | later, "grants": grants}
     return terms.model_copy(update=changed), finished[:at]

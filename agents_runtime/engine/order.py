@@ -10,7 +10,8 @@ from agents_runtime.core.model import Models
 from agents_runtime.core.sandbox import Sandbox
 from agents_runtime.core.text import well_formed
 from agents_runtime.effects.limits import RunLimits
-from agents_runtime.engine.terms import BUYER, Terms
+from agents_runtime.engine.terms import Terms
+from agents_runtime.steps.scope import BUYER
 from agents_runtime.template import Team
 from agents_runtime.template.inputs import chosen
 from agents_runtime.verify.acceptance import Acceptance

@@ -42,7 +42,7 @@ async def preflight(
     inert = {name: replace(tool, run=_end_rehearsal) for name, tool in toolbox.ready.items()}
     nowhere = _Nowhere({order.terms.files[path].digest: content for path, content in (files or {}).items()})
     models = {name: _Uncallable(spec) for name, spec in specs.items()}
-    means = Means(models, nowhere, nowhere, nowhere, belongings=Belongings(Toolbox(inert)))
+    means = Means(models, nowhere, nowhere, nowhere, belongings=Belongings(Toolbox(inert), nowhere, nowhere))
     scope = root_scope(order, means, Recorder(nowhere, carried), Budget(cap_micros=-1), Halt())
     try:
         await take_steps(order, scope)
@@ -67,7 +67,7 @@ def _cheapest_call(order: Order, specs: Mapping[str, ModelSpec]) -> int:
     )
 
 
-async def _end_rehearsal(*_: object) -> NoReturn:
+async def _end_rehearsal(*_: object, **__: object) -> NoReturn:
     raise EndRun(StopReason.LIMIT_REACHED, "The rehearsal is over.")
 
 
@@ -83,9 +83,10 @@ class _Uncallable:
 
 
 class _Nowhere:
-    """The journal, blobs and sandbox of a rehearsal. It runs inside a web request, so it is kept short."""
+    """The journal, blobs, sandbox, memory and skills of a rehearsal. It runs in a web request, so it is kept short."""
 
     offer = Offer()
+    keep = recall = latest = add = staticmethod(_end_rehearsal)
 
     def __init__(self, blobs: Mapping[str, bytes]) -> None:
         self._blobs = blobs

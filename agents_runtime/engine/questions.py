@@ -11,10 +11,10 @@ from agents_runtime.core.journal import Entry
 from agents_runtime.core.text import printable
 from agents_runtime.effects.recorder import STEER_PREFIX
 from agents_runtime.engine.order import Order, clean_text
-from agents_runtime.engine.terms import BUYER
 from agents_runtime.language import forms
 from agents_runtime.language.sections import suggest
 from agents_runtime.steps.people import answer_key
+from agents_runtime.steps.scope import BUYER
 from agents_runtime.workspace.files import reference
 
 MAX_ADDRESS_CHARS = 254

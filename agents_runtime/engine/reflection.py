@@ -31,14 +31,13 @@ logger = logging.getLogger(__name__)
 
 async def reflect(order: Order, scope: Scope, outcome: str) -> None:
     """Never changes how the run ends. `outcome` says that in words."""
-    halt = scope.world.halt
-    if halt.cause and not halt.cause.reason.can_continue:
-        halt.cause = None  # one branch failed and wound the others down, which is over
+    scope.world.halt.forgive()
     scope = replace(scope, key=STEP, title="Reflection", people={})  # an ended run waits for nobody
     try:
         await _learn(order, scope, outcome)
     except (EndRun, RenderError) as error:
-        await scope.notify("cut", printable(f"Reflection was cut short, which does not change the result. {error}"))
+        cause = error.reason if isinstance(error, EndRun) else error  # a detail may quote money or a provider
+        await scope.notify("cut", printable(f"Reflection was cut short ({cause}), which does not change the result."))
     except JournalLost:
         raise
     except Exception:

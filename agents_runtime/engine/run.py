@@ -94,6 +94,8 @@ async def _work(order: Order, scope: Scope) -> tuple[StopReason, str, Verdict]:
     out_of_time = EndRun(StopReason.TIME_LIMIT, f"The run passed its limit of {world.limits.duration_s:g} seconds.")
     timer = asyncio.get_running_loop().call_later(world.limits.duration_s, world.halt.interrupt, out_of_time)
     try:
+        if lack := order.team.lack(order.terms.grants, world.belongings.tools):  # a replay would go another way
+            raise EndRun(StopReason.PLATFORM_FAULT, lack)
         before = await take_steps(order, scope)
         planned = history.planned_files(world.recorder.entries())
         delivery = Delivery(

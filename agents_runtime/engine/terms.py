@@ -7,8 +7,6 @@ from agents_runtime.core.tools import Grants
 from agents_runtime.effects.calls import PaidReply
 from agents_runtime.verify.acceptance import Acceptance
 
-BUYER = "buyer"
-
 
 class Terms(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True)

@@ -18,7 +18,8 @@ class RenderError(Exception):
 
 @contextmanager
 def timed() -> Iterator[None]:
-    deadline = _cpu_deadline.set(time.thread_time() + MAX_CPU_S)
+    """Templates that are filled in within one of these share its time, since nothing else runs meanwhile."""
+    deadline = _cpu_deadline.set(min(_cpu_deadline.get(), time.thread_time() + MAX_CPU_S))
     try:
         yield
     finally:

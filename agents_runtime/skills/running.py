@@ -28,13 +28,13 @@ def as_files(skills: Iterable[Skill]) -> dict[str, bytes]:
 
 
 def as_tool(skill: Skill, library: Mapping[str, Skill]) -> Tool:
-    """It sees its arguments and the other skills, and none of the run's files."""
+    """It sees its arguments and none of the run's files. One with hosts runs no code but what was approved."""
 
     async def run(use: ToolUse) -> ToolResult:
         command = Command(("skill", "call", skill.name), json.dumps(use.arguments).encode(), _LIMITS)
         if skill.hosts:
             command = replace(command, outbound=use.outbound if skill.sends else _reading_only(use.outbound))
-        result = await use.sandbox.run(command, as_files(library.values()))
+        result = await use.sandbox.run(command, as_files([skill] if skill.hosts else library.values()))
         if result.passed:
             return ToolResult(result.stdout.decode(errors="replace"))
         return ToolResult(f"The skill failed. {result.report()}", ok=False)
@@ -51,7 +51,7 @@ def as_tool(skill: Skill, library: Mapping[str, Skill]) -> Tool:
 
 def _reading_only(outbound: Outbound) -> Outbound:
     async def send(request: HttpRequest) -> HttpResponse:
-        if request.method not in ("GET", "HEAD") or request.body:
+        if not request.only_reads:
             raise Unreachable("This skill was approved only to read. One that sends anything must declare `sends`.")
         return await outbound(request)
 

@@ -11,11 +11,9 @@ from pydantic import Field
 from agents_runtime.core.errors import EndRun
 from agents_runtime.core.model import Function
 from agents_runtime.core.outcome import StopReason
-from agents_runtime.core.text import clip
 from agents_runtime.core.tools import Tool
 from agents_runtime.language import moves, relevance
 from agents_runtime.language.counts import Count, between
-from agents_runtime.language.filters import as_text
 from agents_runtime.language.moves import Move
 from agents_runtime.language.rendering import Template
 from agents_runtime.language.sections import Section
@@ -25,13 +23,14 @@ from agents_runtime.steps.asking import NoUsableReply, ask
 from agents_runtime.steps.base import Name, Step, Steps, inspect_in_order, run_in_order
 from agents_runtime.steps.lint import Lint
 from agents_runtime.steps.roles import Label, display_name
-from agents_runtime.steps.scope import Scope
+from agents_runtime.steps.scope import BUYER, Scope
+from agents_runtime.steps.talk.pool import last_word
 
 MAX_TASK_CHARS = 1_500
 SAME_MOVES = 3  # the second is warned of
 
 _WARNING = "You have made this very move before, with the same result. Do something else, or finish."
-_SETBACKS = (StopReason.UNUSABLE_REPLY, StopReason.CHECK_FAILED, StopReason.REVIEW_REJECTED)
+_SETBACKS = (StopReason.UNUSABLE_REPLY, StopReason.CHECK_FAILED, StopReason.REVIEW_REJECTED, StopReason.GAVE_UP)
 _ENDINGS = {
     "finished": "finished",
     "max_steps": "reached the limit on steps",
@@ -171,6 +170,8 @@ class Act(Step):
             descriptions = {name: each.description for name, each in self._functions(tools).items()}
             found = relevance.ranked(move.arguments["query"], descriptions)[: (self.act.max_tools + 1) // 2]
             return Exchange(move, True, f"The nearest are now among your tools: {', '.join(found)}.")
+        if scope.people.get(self.act.role, BUYER) != BUYER:  # the buyer waived approval for a team, not for a guest
+            scope = replace(scope, grants=scope.grants.model_copy(update={"unasked": ()}))
         used = await tooling.use_tool(scope, f"use{number}", tools[move.tool], move.arguments, role=self._actor(scope))
         return Exchange(move, used.ok, used.output)
 
@@ -189,7 +190,7 @@ class Act(Step):
             scope.workspace.restore(before)
             await scope.notify(f"delegated{number}:failed", f"{move.tool} could not do its task. {ending.detail}")
             return Exchange(move, False, ending.detail)
-        return Exchange(move, True, clip(as_text(output), tooling.SHOWN_OUTPUT_CHARS))
+        return Exchange(move, True, last_word(output, tooling.SHOWN_OUTPUT_CHARS))
 
     def _actor(self, scope: Scope) -> str:
         return display_name(self.act.role, scope.roles[self.act.role])

@@ -12,6 +12,7 @@ from agents_runtime.core.outcome import StopReason
 from agents_runtime.effects.budget import USEFUL_OUTPUT_TOKENS
 from agents_runtime.effects.calls import Call, room_for_reply
 from agents_runtime.language import schemas
+from agents_runtime.language.bounds import timed
 from agents_runtime.language.replies import Unusable
 from agents_runtime.steps import seats
 from agents_runtime.steps.roles import display_name
@@ -89,7 +90,9 @@ async def _by_person(scope: Scope, topic: str, question: Question[T]) -> tuple[T
 async def _by_rule(scope: Scope, topic: str, question: Question[T]) -> tuple[T, str] | None:
     role = scope.roles[question.role]
     values = {**scope.visible, "message": question.wordings[0][-1].text}
-    if not (rule := next((rule for rule in role.replies if not rule.when or rule.when.evaluate(values)), None)):
+    with timed():
+        rule = next((rule for rule in role.replies if not rule.when or rule.when.evaluate(values)), None)
+    if not rule:
         return None
     name, text = display_name(question.role, role), rule.say.render(values)
     scope.world.count("calls")

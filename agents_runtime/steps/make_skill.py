@@ -7,6 +7,7 @@ from agents_runtime.core.errors import BadInput
 from agents_runtime.core.events import Checked
 from agents_runtime.core.skills import Overtaken, Skill
 from agents_runtime.core.text import clip
+from agents_runtime.language.bounds import timed
 from agents_runtime.language.rendering import Expression, Template
 from agents_runtime.language.sections import Section
 from agents_runtime.skills import proposal, running
@@ -62,7 +63,8 @@ class MakeSkill(Step):
         return set()
 
     async def perform(self, scope: Scope) -> dict[str, Any]:
-        offered = self.make_skill.filled_in(scope.visible)
+        with timed():
+            offered = self.make_skill.filled_in(scope.visible)
         try:
             skill, is_new = await self._make(scope, offered)
         except _Refused as refused:
@@ -109,8 +111,8 @@ class MakeSkill(Step):
 
 
 async def _examine(scope: Scope, number: int, skill: Skill, library: Mapping[str, Skill]) -> None:
-    files = running.as_files(library.values())
     for stage, title in running.EXAMINATIONS.items():
+        files = running.as_files(library.values() if stage == "trial" or not skill.hosts else ())  # as it will run
         about = Checked(step=scope.key, title=title, round=number, command=f"skill {stage}", passed=False, output="")
         command = running.examination(stage, skill)
         checked = await scope.world.execute(f"{scope.key}:{stage}{number}", command, files, about)

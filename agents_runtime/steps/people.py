@@ -9,6 +9,7 @@ from agents_runtime.core.text import clip, printable
 from agents_runtime.steps.scope import Scope
 
 MAX_REQUEST_CHARS = 20_000
+MAX_MISSED_DEADLINES = 2  # or someone who has walked away from a long chat would cost it a day a turn
 APPROVE, DECLINE = "approve", "decline"
 
 
@@ -42,6 +43,10 @@ async def consult(scope: Scope, topic: str, request: Request) -> Answered:
     """The answer's text is None if the person left it to the team, or let the deadline pass."""
     if answered := recorded_answer(scope, topic):
         return answered
+    # Missed deadlines only add up, so a replay passes over the same questions.
+    is_away = request.seat and scope.world.recorder.missed_deadlines[request.seat] >= MAX_MISSED_DEADLINES
+    if is_away and not was_asked(scope, topic):
+        return Answered(step=_step(scope, topic), text=None, timed_out=True)
     asked = Asked(
         step=_step(scope, topic),
         role=request.asker,

@@ -9,7 +9,7 @@ from agents_runtime.core.events import WAIT_H, Answered
 from agents_runtime.core.sandbox import MIB
 from agents_runtime.core.text import clip, printable
 from agents_runtime.language import forms
-from agents_runtime.language.bounds import RenderError
+from agents_runtime.language.bounds import RenderError, timed
 from agents_runtime.language.rendering import Expression, Template
 from agents_runtime.steps import people
 from agents_runtime.steps.base import Step
@@ -103,7 +103,8 @@ class AskBuyer(Step):
 
     def _options(self, scope: Scope) -> tuple[str, ...]:
         found = self.options_from.evaluate(scope.visible) if self.options_from else []
-        listed = [option.render(scope.visible) for option in self.options or ()]
+        with timed():
+            listed = [option.render(scope.visible) for option in self.options or ()]
         if not (isinstance(found, list) and 0 < len(listed) + len(found) <= MAX_OPTIONS):
             raise RenderError(f"`options_from` does not give a list that makes 1 to {MAX_OPTIONS} options")
         return tuple(dict.fromkeys(forms.option(each)[:MAX_OPTION_CHARS].strip() for each in (*listed, *found)))

@@ -14,6 +14,8 @@ from agents_runtime.effects.world import World
 from agents_runtime.steps.roles import Role
 from agents_runtime.workspace.files import BadFile, Changes, Workspace
 
+BUYER = "buyer"  # in `people`; anyone else is a guest
+
 
 @dataclass(frozen=True)
 class Revision:

@@ -14,7 +14,6 @@ from agents_runtime.steps.roles import display_name
 from agents_runtime.steps.scope import Scope
 
 TRIES = 3
-MAX_MISSED_DEADLINES = 2  # or someone who has walked away from a long chat would cost it a day a turn
 MAX_REPLY_CHARS = 50_000
 ASKER = "The team"
 
@@ -98,10 +97,6 @@ async def _reply(
 
 async def _consult(scope: Scope, topic: str, request: people.Request) -> Answered:
     scope.world.count("calls")
-    # Missed deadlines only add up, so a replay passes over the same turns.
-    is_away = scope.world.recorder.missed_deadlines[request.seat] >= MAX_MISSED_DEADLINES
-    if is_away and not people.was_asked(scope, topic):
-        return Answered(step=scope.key, text=None, timed_out=True)
     return await people.consult(scope, topic, request)
 
 

@@ -3,12 +3,14 @@
 import hashlib
 import itertools
 import json
+from dataclasses import replace
 from typing import Any
 
 from agents_runtime.core.events import ToolCalled, ToolReturned
+from agents_runtime.core.outbound import Outbound
 from agents_runtime.core.text import clip, well_formed
 from agents_runtime.core.tools import Tool, ToolResult, ToolUse
-from agents_runtime.effects.tool_calls import attempt
+from agents_runtime.effects.tool_calls import attempt, unsent_key
 from agents_runtime.language import schemas
 from agents_runtime.steps import people
 from agents_runtime.steps.scope import Scope
@@ -33,15 +35,14 @@ async def use_tool(scope: Scope, topic: str, tool: Tool, arguments: dict[str, An
         await _keep(scope, key, tool, result)
 
     if not world.recorder.find(key):
-        attempts = (f"{topic}.{number}" for number in itertools.count(1))
-        name = next(name for name in attempts if not world.recorder.find(f"{scope.key}:{name}"))
-        if refusal := await _refusal(scope, name, tool, arguments, role, is_repeat=name != f"{topic}.1"):
+        earlier = list(itertools.takewhile(world.recorder.find, (f"{key}.{number}" for number in itertools.count(1))))
+        begun = sum(not world.recorder.find(unsent_key(name)) for name in earlier)
+        if refusal := await _refusal(scope, f"{topic}.{begun + 1}", tool, arguments, role, is_repeat=begun > 0):
             await keep(ToolResult(refusal, ok=False))
         else:
-            outbound = world.belongings.tools.reach(scope.grants.hosts if tool.hosts is None else tool.hosts)
-            use = ToolUse(arguments, scope.workspace.snapshot(), world.sandbox, outbound)
+            use = ToolUse(arguments, scope.workspace.snapshot(), world.sandbox, _outbound(scope, tool))
             called = ToolCalled(call=key, step=scope.key, role=role, tool=tool.name, arguments=arguments)
-            await attempt(world, f"{scope.key}:{name}", called, tool, use, keep)
+            await attempt(world, f"{key}.{len(earlier) + 1}", called, tool, use, keep)
 
     recorded = world.recorder.find(key)
     assert recorded
@@ -49,6 +50,14 @@ async def use_tool(scope: Scope, topic: str, tool: Tool, arguments: dict[str, An
     changed = recorded.event.changed.items()
     await scope.save(topic, {path: await world.blobs.get(file.digest) if file else None for path, file in changed})
     return recorded.event
+
+
+def _outbound(scope: Scope, tool: Tool) -> Outbound:
+    """A tool with hosts of its own has the buyer's secrets only in a run that was granted all those hosts by name."""
+    send = scope.world.belongings.tools.reach(scope.grants.hosts if tool.hosts is None else tool.hosts)
+    if set(tool.hosts or ()) <= set(scope.grants.hosts):
+        return send
+    return lambda request: send(replace(request, uses_secrets=False))
 
 
 async def _refusal(
@@ -66,7 +75,8 @@ async def _refusal(
         refusal = "This was interrupted and may or may not have happened. The buyer chose not to repeat it."
     else:
         text, refusal = f"May the team do this?\n\n{act}", "The buyer did not approve this, so it was not done."
-    return None if await people.is_approved(scope, name, asker=role or "The team", text=text) else refusal
+    topic = f"{name}.{_digest(act)}"  # an approval is of this act, whatever a replay arrives at
+    return None if await people.is_approved(scope, topic, asker=role or "The team", text=text) else refusal
 
 
 async def _keep(scope: Scope, key: str, tool: Tool, result: ToolResult) -> None:
@@ -76,7 +86,7 @@ async def _keep(scope: Scope, key: str, tool: Tool, result: ToolResult) -> None:
     except BadFile as error:
         output, ok, changes = f"{output}\n[Its files were not kept. {error}]".strip(), False, {}
     if len(output) > SHOWN_OUTPUT_CHARS:
-        path = f"{OUTPUTS_FOLDER}/{hashlib.sha256(output.encode()).hexdigest()[:8]}.txt"
+        path = f"{OUTPUTS_FOLDER}/{_digest(output)[:8]}.txt"
         try:
             changes = _fitting(scope, {**changes, path: clip(output, KEPT_OUTPUT_CHARS).encode()})
             output = f"{clip(output, SHOWN_OUTPUT_CHARS)}\n[All of the output is in {path}.]"
@@ -88,6 +98,10 @@ async def _keep(scope: Scope, key: str, tool: Tool, result: ToolResult) -> None:
     changed = {path: None if content is None else reference(content) for path, content in changes.items()}
     returned = ToolReturned(call=key, step=scope.key, tool=tool.name, ok=ok, output=output, changed=changed)
     await scope.world.recorder.record(key, returned)
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(well_formed(text).encode()).hexdigest()[:32]
 
 
 def _fitting(scope: Scope, changes: Changes) -> Changes:

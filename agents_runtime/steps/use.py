@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from agents_runtime.language.bounds import RenderError
+from agents_runtime.language.bounds import RenderError, timed
 from agents_runtime.language.rendering import Expression, Template
 from agents_runtime.steps import skills
 from agents_runtime.steps.base import Step
@@ -45,12 +45,13 @@ class Use(Step):
             if not isinstance(whole := self.arguments.evaluate(scope.visible), dict):
                 raise RenderError(f"{self.arguments.source} is not a mapping")
             return whole
-        return {
-            name: template.render(scope.visible)
-            if parameters.get(name, {}).get("type", "string") == "string"
-            else _value(template, scope)
-            for name, template in self.arguments.items()
-        }
+        with timed():
+            return {
+                name: template.render(scope.visible)
+                if parameters.get(name, {}).get("type", "string") == "string"
+                else _value(template, scope)
+                for name, template in self.arguments.items()
+            }
 
 
 def _value(template: Template, scope: Scope) -> Any:

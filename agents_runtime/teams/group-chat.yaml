@@ -65,7 +65,7 @@ steps:
       history: {summary_by: secretary}
       summary:
         by: secretary
-        ask: Give the group's answer to the topic, then any doubt that remains.
+        ask: What should be done first, and what doubt remains?
         max_chars: sizes[size].conclusion
 
   - id: discussion

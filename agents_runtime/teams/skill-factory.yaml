@@ -3,6 +3,7 @@ name: skill-factory
 title: Skill factory
 summary: Answers with a tool. It looks among your skills for one that does the job, makes and tests one if none does, and keeps it for later runs. A skill that fails is repaired as a new version. Give examples, one a line, as "input -> result".
 tools: [skills]
+hosts: ["*"]  # a skill has the buyer's secret for a host only if that is granted by name
 
 example:
   goal: |
@@ -304,7 +305,7 @@ steps:
           {% if size != "smallest" %}
 
           It must work for any input. Import only computing modules of the standard library: no files, processes or eval.
-          {% if found | length > chosen | length %}
+          {% if found | length > chosen | length and not plan.hosts %}
           It may use these, with `from skills import NAME`: {% for skill in found if skill.name != plan.name %}{{ skill.signature }}; {% endfor %}
 
           {% endif %}

@@ -7,17 +7,18 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from agents_runtime.core.errors import BadInput, EndRun
-from agents_runtime.core.events import FilesPlanned
-from agents_runtime.core.keys import position_of
+from agents_runtime.core.events import Asked, FilesPlanned
+from agents_runtime.core.keys import is_within, position_of
 from agents_runtime.core.outbound import ANY_HOST
 from agents_runtime.core.outcome import StopReason
 from agents_runtime.core.text import clip
 from agents_runtime.core.tools import Grants
 from agents_runtime.effects.halt import Halt
-from agents_runtime.language.bounds import RenderError
+from agents_runtime.language.bounds import RenderError, timed
 from agents_runtime.language.rendering import Template
 from agents_runtime.steps.base import Step, run_in_order
 from agents_runtime.steps.lint import Lint
+from agents_runtime.steps.people import answer_key
 from agents_runtime.steps.scope import Scope
 from agents_runtime.template.inputs import chosen
 from agents_runtime.template.team import Team, parse_team
@@ -32,6 +33,7 @@ _OWN_FAULTS = {
     StopReason.CHECK_FAILED,
     StopReason.CONTEXT_OVERFLOW,
     StopReason.FILE_CONFLICT,
+    StopReason.GAVE_UP,
     StopReason.LIMIT_REACHED,
     StopReason.REVIEW_REJECTED,
     StopReason.TEMPLATE_ERROR,
@@ -83,7 +85,8 @@ class InnerTeam(Step):
     def _scope_of(self, team: Team, outer: Scope) -> Scope:
         if _depth.get() >= MAX_DEPTH:
             raise BadInput(f"Teams run inside each other at most {MAX_DEPTH} deep.")
-        inputs = chosen(team.inputs, {name: each.render(outer.visible) for name, each in self.inputs.items()})
+        with timed():
+            inputs = chosen(team.inputs, {name: each.render(outer.visible) for name, each in self.inputs.items()})
         grants = _within(outer.grants, team)
         project = {"earlier_goals": [], "keep_old_tests": True, "attended": outer.attended, "people": []}
         project |= {"tools": list(grants.tools), **asdict(outer.world.sandbox.offer)}
@@ -111,8 +114,8 @@ def _within(outer: Grants, team: Team) -> Grants:
     tools = tuple(name for name in team.all_tools if {name, name.partition(".")[0]} & set(outer.tools))
     if lacking := [name for name in team.tools if name not in tools]:
         raise BadInput(f"It needs {', '.join(lacking)}, which the team around it does not have.")
-    either = dict.fromkeys([*team.hosts, *outer.hosts])
-    hosts = tuple(host for host in either if all({host, ANY_HOST} & set(side) for side in (team.hosts, outer.hosts)))
+    # Only ever the buyer's own words: a grant by name brings secrets and private addresses, which `*` does not.
+    hosts = tuple(host for host in outer.hosts if team.covers(host) or (host == ANY_HOST and team.hosts))
     return Grants(tools=tools, hosts=hosts, unasked=outer.unasked)
 
 
@@ -124,6 +127,8 @@ async def _run(team: Team, inner: Scope) -> dict[str, Any]:
     except EndRun as ending:
         if ending.reason not in _OWN_FAULTS:
             raise
+        if _is_asking(inner):  # or the question would stay open, with nobody left to take its answer
+            raise EndRun(StopReason.AWAITING_ANSWER, "A question of the inner team is still open.") from ending
         failed, problem = ending.reason.value, ending.detail
     finally:
         _depth.reset(depth)
@@ -139,6 +144,12 @@ async def _run(team: Team, inner: Scope) -> dict[str, Any]:
         "outputs": {step.id: inner.values[step.id] for step in team.walk() if step.id in inner.values},
         "files": {path: clip(text, SHOWN_FILE_CHARS) for path, text in sorted(inner.visible["files"].items())},
     }
+
+
+def _is_asking(inner: Scope) -> bool:
+    recorder = inner.world.recorder
+    asked = (entry.event.step for entry in recorder.entries() if isinstance(entry.event, Asked))
+    return any(is_within(step, inner.key) and not recorder.find(answer_key(step)) for step in asked)
 
 
 async def _withdraw_plans(inner: Scope) -> set[str]:

@@ -41,16 +41,20 @@ class Needs(Section):
         """Only what was both declared and granted, and is here."""
         withheld = set(self.to_grant(toolbox)) - set(given.tools)
         tools = tuple(name for name in self.all_tools if name not in withheld and not why_missing(name, toolbox))
-        return Grants(tools=tools, hosts=tuple(filter(self._covers, given.hosts)), unasked=given.unasked)
+        return Grants(tools=tools, hosts=tuple(filter(self.covers, given.hosts)), unasked=given.unasked)
+
+    def lack(self, given: Grants, toolbox: Toolbox) -> str | None:
+        """Says which tool that is needed or granted is not here."""
+        reasons = ((name, why_missing(name, toolbox)) for name in (*self.tools, *given.tools))
+        return next((f"The tool {name} is not set up here. {reason}" for name, reason in reasons if reason), None)
 
     def require(self, given: Grants, toolbox: Toolbox) -> None:
         """Raises BadInput unless the team could work with these grants."""
         for name in (*given.tools, *given.unasked):
             if name not in self.all_tools:
                 raise BadInput(f"This team does not use a tool {name[:80]!r}. {suggest(name, self.all_tools)}")
-        for name in (*self.tools, *given.tools):
-            if reason := why_missing(name, toolbox):
-                raise BadInput(f"The tool {name} is not set up here. {reason}")
+        if lack := self.lack(given, toolbox):
+            raise BadInput(lack)
         if lacking := [name for name in self.to_grant(toolbox) if name in self.tools and name not in given.tools]:
             raise BadInput(f"This team cannot work without {', '.join(lacking)}. Grant that at launch.")
         self._require_hosts(given.hosts)
@@ -60,13 +64,13 @@ class Needs(Section):
             raise BadInput(f"Grant at most {MAX_HOSTS} hosts.")
         for host in hosts:
             try:
-                is_covered = self._covers(_host(host))
+                is_covered = self.covers(_host(host))
             except ValueError as error:
                 raise BadInput(f"{host[:80]!r} {error}") from error
             if not is_covered:
                 raise BadInput(f"This team does not ask for the host {host!r}. {suggest(host, self.hosts)}")
 
-    def _covers(self, host: str) -> bool:
+    def covers(self, host: str) -> bool:
         return host.lower() in self.hosts or ANY_HOST in self.hosts
 
 

@@ -18,7 +18,6 @@ MAX_URL_CHARS = 4_000
 MAX_ACTIONS = 30
 _READING = ("read", "open", "expect", "reload")
 _ACTING = ("click", "type", "press")
-_OVERRIDES = {"x-http-method-override", "x-http-method", "x-method-override"}  # some servers obey these in a GET
 
 
 def _acts(arguments: Arguments) -> bool:
@@ -42,8 +41,7 @@ def _for_a_page(outbound: Outbound, *, may_act: bool) -> Outbound:
     """Kept here, on the worker, since a page might take over the browser."""
 
     async def send(request: HttpRequest) -> HttpResponse:
-        is_overridden = _OVERRIDES & set(map(str.lower, request.headers))
-        if not may_act and (request.method not in ("GET", "HEAD") or request.body or is_overridden):
+        if not (may_act or request.only_reads):
             raise Unreachable("A visit that does not click, type or press sends only GET and HEAD requests.")
         return await outbound(replace(request, uses_secrets=False))  # or any page could use them as it likes
 

@@ -18,6 +18,7 @@ from agents_runtime.tools.secrets import Secret
 MAX_REDIRECTS = 5
 MAX_REQUEST_BYTES = 4 * MIB
 MAX_HEADER_CHARS = 32_000
+MAX_RESPONSE_HEADERS = 200
 DEADLINE_S = 60
 
 _REDIRECTS = {301, 302, 303, 307, 308}
@@ -33,7 +34,7 @@ class Client:
     deadline_s: float = DEADLINE_S  # for a request with all its redirects
 
     async def __call__(self, request: HttpRequest) -> HttpResponse:
-        scrubber = Scrubber(secret.value for secret in self.secrets)
+        scrubber = await asyncio.to_thread(Scrubber, [secret.value for secret in self.secrets])
         doubt = "" if request.method.upper() in READING_METHODS else " The request may still have had its effect."
         try:
             async with asyncio.timeout(self.deadline_s), Guard(self.permit, self.network) as guard:
@@ -93,21 +94,23 @@ async def _exchange(guard: Guard, request: HttpRequest, secrets: dict[str, str],
     encoded = {name.encode(): value.encode() for name, value in headers.items()}
     sent = httpx2.Request(request.method, request.url, headers=encoded, content=request.body)
     async with aclosing(await guard.handle_async_request(sent)) as response:
+        if len(response.headers.raw) > MAX_RESPONSE_HEADERS:
+            raise Unreachable(f"The response has more than {MAX_RESPONSE_HEADERS} headers.")
         body = await _decompressed(response)
     received = {**response.headers, "set-cookie": "\n".join(response.headers.get_list("set-cookie"))}
     if secrets or not received["set-cookie"]:  # a session that a secret opened is as good as the secret
         del received["set-cookie"]
     untrue = {"content-encoding", "transfer-encoding", *(["content-length"] if request.method != "HEAD" else [])}
-    return HttpResponse(
-        url=str(sent.url),
-        status=response.status_code,
-        headers={
-            name: scrubber.text(value)
-            for name, value in received.items()
-            if name not in untrue and not scrubber.finds_in_any_case(name)
-        },
-        body=await asyncio.to_thread(scrubber.data, body) if scrubber else body,
-    )
+    kept = {name: value for name, value in received.items() if name not in untrue}
+    whole = HttpResponse(str(sent.url), response.status_code, kept, body)
+    return await asyncio.to_thread(_scrubbed, whole, scrubber) if scrubber else whole
+
+
+def _scrubbed(response: HttpResponse, scrubber: Scrubber) -> HttpResponse:
+    headers = {
+        name: scrubber.text(value) for name, value in response.headers.items() if not scrubber.finds_in_any_case(name)
+    }
+    return replace(response, headers=headers, body=scrubber.data(response.body))
 
 
 async def _decompressed(response: httpx2.Response) -> bytes:

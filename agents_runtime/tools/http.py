@@ -30,8 +30,8 @@ def tool(settings: Settings) -> Tool:
 
 
 def _acts(arguments: Arguments) -> bool:
-    overrides_method = any("method" in name.lower() for name in arguments.get("headers", {}))  # X-HTTP-Method-Override
-    return arguments.get("method", "GET") not in READING_METHODS or overrides_method or bool(arguments.get("body"))
+    body = well_formed(arguments.get("body", "")).encode()
+    return not HttpRequest("", arguments.get("method", "GET"), arguments.get("headers", {}), body).only_reads
 
 
 async def _run(use: ToolUse) -> ToolResult:

@@ -10,8 +10,8 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from agents_runtime.engine.order import Order
-from agents_runtime.engine.terms import BUYER
 from agents_runtime.steps.roles import display_name
+from agents_runtime.steps.scope import BUYER
 from marketplace import refusals
 from marketplace.accounts.models import User
 from marketplace.runs import waiting

@@ -11,7 +11,7 @@ TOKEN_BYTES = 24
 
 # Only what is listed here leaves the owner's sight, so a new event or field stays private until someone decides.
 # Money is left out, and so is every `detail`: those quote hidden checks and the provider's errors.
-# So is what a tool returned, which may have been fetched with the buyer's secret.
+# A tool's result may have been fetched with the buyer's secret, so it shows only where the team repeats it.
 _PUBLIC_FIELDS = {
     "run.started": ("files",),
     "step.started": ("step", "id", "title"),

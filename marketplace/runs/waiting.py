@@ -153,7 +153,4 @@ def _settle(user: User, question: Question, entry: Entry) -> None:
     if run.ended_at or run.stop_requested:
         raise refusals.Conflict("This run has ended or is stopping, so it takes no answer.")
     recording.append(run, [entry])
-    if run.waiting_until and inbox.waiting_for(user).filter(run=run, seat=question.seat).exists():
-        wait(run)  # they are at their desk, and one replay will do for all their answers
-    else:
-        wake(run)
+    wake(run)

@@ -7,8 +7,8 @@ from django.http import QueryDict
 
 from agents_runtime.core.outbound import ANY_HOST
 from agents_runtime.core.tools import Grants, Toolbox
-from agents_runtime.engine.terms import BUYER
 from agents_runtime.steps.roles import display_name
+from agents_runtime.steps.scope import BUYER
 from agents_runtime.template import Team
 from agents_runtime.template.needs import why_missing
 

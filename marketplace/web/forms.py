@@ -11,9 +11,10 @@ from agents_runtime.core.errors import BadInput
 from agents_runtime.core.money import format_usd, parse_usd
 from agents_runtime.core.tools import Grants
 from agents_runtime.engine.order import Order
-from agents_runtime.engine.terms import BUYER, Terms
+from agents_runtime.engine.terms import Terms
 from agents_runtime.steps.question import AskBuyer
 from agents_runtime.steps.roles import display_name
+from agents_runtime.steps.scope import BUYER
 from agents_runtime.steps.skills import SKILLS
 from agents_runtime.template import Team
 from agents_runtime.template.inputs import Input

@@ -214,3 +214,19 @@ async def test_a_limit_too_long_for_a_servers_grammar_is_checked_only_here(bench
     model.replies(move("finish", answer="x" * 20_001), FINISH)
     assert (await bench.run(acting())).outputs["work"]["answer"] == "It is done."
     assert "maxLength" not in json.dumps(schema_of(model.requests[0]))
+
+
+async def test_a_manager_is_not_told_what_its_sub_team_said_in_private(bench, model):
+    chat = "{topic: t, max_turns: 2, members: [writer, {role: critic, to: [writer]}]}"
+    crew = f"{{does: d, steps: [{{id: each, for_each: '[1]', steps: [{{id: talk, chat: {chat}}}]}}]}}"
+    model.replies(move("crew", task="t"), "In the open.", "A secret.", FINISH)
+    await bench.run(team(f"- {{id: work, act: {{role: writer, task: t, to: {{crew: {crew}}}}}}}"))
+    assert ("In the open." in model.requests[-1].text, "A secret." in model.requests[-1].text) == (True, False)
+
+
+async def test_a_guests_outside_act_needs_approval_whatever_the_buyer_waived(bench):
+    bench.belongings = having(send := Recording("lookup", is_outside=True, acts=lambda _: True))
+    terms = {"people": {"writer": "guest@example.com"}, "grants": {"tools": ["lookup"], "unasked": ["lookup"]}}
+    answers = {"choose": "lookup", "form": "{}", "approve": "decline"}
+    await bench.converse(acting("max_steps: 1"), lambda asked: answers[asked.kind], **terms)
+    assert (send.uses, bench.events("question.asked")[-1].kind) == ([], "approve")

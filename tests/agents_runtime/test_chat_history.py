@@ -13,14 +13,16 @@ from tests.support.chats import asked, block, chat, message, told
 GOAL = "Plan the harvest festival"
 
 
-@pytest.mark.parametrize("members", ["planner, coder", "planner, coder, tester, chair"])
-async def test_ten_times_the_turns_cost_about_ten_times_as_much(bench, model, members):
+@pytest.mark.parametrize("count", [2, 20])
+async def test_ten_times_the_turns_cost_about_ten_times_as_much(bench, model, count):
     """`-s` prints the figures in docs/conversations.md."""
     model.script = lambda _: f"Turn {len(model.requests)}. ".ljust(400, "x")
+    names = [f"member{number}" for number in range(count)]
+    members, roles = ", ".join(names), "\n".join(f"{name}: {{instructions: You are {name}.}}" for name in names)
     sent, stored = {}, {}
     for turns in (20, 200):
         model.requests.clear()
-        ended = await bench.run(chat(f"members: [{members}]\nmax_turns: {turns}"), goal=GOAL)
+        ended = await bench.run(chat(f"members: [{members}]\nmax_turns: {turns}", roles), goal=GOAL)
         assert len(ended.outputs["talk"]) == len(model.requests) == turns
         for before, request in enumerate(model.requests):
             latest = [f"Turn {number}. ".ljust(400, "x") for number in range(max(1, before - 9), before + 1)]

@@ -1,6 +1,7 @@
 """A team that runs and saves a team written during the run. Replies are scripted."""
 
 import json
+from dataclasses import replace
 from functools import partial
 
 import pytest
@@ -12,6 +13,7 @@ from agents_runtime.core.tools import Grants, Tool, Toolbox, ToolResult
 from agents_runtime.template import drafting, load_team
 from tests.support.skills import workshop_script
 from tests.support.teams import team
+from tests.support.tools import Recording, having
 
 WORKSHOP = teams.built_in("agent-workshop").text
 SAVING = Grants(tools=["save_team"])
@@ -138,3 +140,23 @@ async def test_the_workshop_revises_a_team_that_fails_and_never_saves_it(bench, 
     assert sum("In its trial: Writer gave no usable reply" in request.last for request in model.requests) == 4
     assert "It failed its trial" in bench.files["not-saved.md"]
     assert not drafts.exists()
+
+
+async def test_it_cannot_turn_any_host_into_a_host_by_name(bench):
+    opened = []
+    bench.belongings = Belongings(replace(having(Recording("get")).tools, reach=opened.append))
+    inner = team("- {id: a, use: get}") + "tools: [get]\nhosts: [bank.test]"
+    await bench.run(around(inner, more="tools: [get]\nhosts: ['*']"), grants=Grants(hosts=["*", "other.test"]))
+    assert opened == [("*",)]
+
+
+async def test_one_that_gives_up_leaves_no_question_open_and_the_run_goes_on(bench):
+    inner = team("""
+        - id: both
+          parallel:
+            - {id: asks, role: writer, question: "Which?"}
+            - {id: late, steps: [{id: first, role: writer, ask: a}, {id: quits, value: "0|or_refuse('No.')"}]}
+    """)
+    ended = await bench.converse(around(inner), lambda _: "This.", attended=True)
+    assert (ended.status, ended.outputs["trial"]["failed"]) == ("succeeded", "gave_up")
+    assert len(bench.events("question.asked")) == len(bench.events("question.answered")) == 1

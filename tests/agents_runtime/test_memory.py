@@ -9,6 +9,7 @@ import pytest
 
 from agents_runtime.cli import main
 from agents_runtime.core.belongings import Belongings
+from agents_runtime.core.errors import EndRun
 from agents_runtime.core.memory import MAX_MEMORY_CHARS, Note
 from agents_runtime.core.outcome import StopReason
 from agents_runtime.effects.halt import Halt
@@ -219,3 +220,11 @@ async def test_the_command_lists_searches_and_deletes(bench, capsys):
     assert (memories("trial", "--delete-all"), held()) == ("Deleted 2.\n", [])
     local.file().write_text("not a database" * 100)
     assert "Repair or move that file" in memories(exits=1)
+
+
+def test_a_stop_that_follows_a_failed_branch_still_forbids_reflection():
+    halt = Halt()
+    halt.wind_down(EndRun(StopReason.CHECK_FAILED, "A branch failed."))
+    halt.stop()
+    halt.forgive()
+    assert halt.cause.reason is StopReason.STOPPED

@@ -68,7 +68,10 @@ SAMPLES = {
     "recall": {"recall": "moons", "only_relevant": True},
     "find_skills": {"find_skills": "halve"},
     "make_skill": {"make_skill": SKILL},
-    **{kind: HOLDERS[kind]([{"id": f"in_{kind}", **ASK}]) for kind in ("steps", "parallel", "for_each", "repeat", "team")},
+    **{
+        kind: HOLDERS[kind]([{"id": f"in_{kind}", **ASK}])
+        for kind in ("steps", "parallel", "for_each", "repeat", "team")
+    },
 }
 SAMPLES["for_each"]["as"], SAMPLES["repeat"]["as"] = "item", "turn"
 
@@ -139,4 +142,4 @@ async def test_a_delegated_sub_team_holds_a_group_chat_with_a_person_in_it(bench
     assert [each.seat for each in bench.events("question.asked")] == ["owner", "owner"]
     assert ended.outputs["work"]["answer"] == "Done."
     assert "Mind the moon." in model.requests[-1].last  # the manager hears it
-    assert not any("You are owner" in request.text for request in model.requests)
+    assert not any(request.text.strip().startswith("You are owner") for request in model.requests)

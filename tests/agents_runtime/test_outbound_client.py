@@ -238,3 +238,8 @@ async def test_an_echo_is_scrubbed_from_responses_errors_and_logs(net, host, cap
     with pytest.raises(Unreachable, match=r"faulty.*\[secret\]") as refused:
         await outbound(HttpRequest("https://api.test/"))
     assert "sk-Live" not in "".join(traceback.format_exception(refused.value)) + caplog.text + repr(outbound)
+
+
+async def test_a_response_has_a_limited_number_of_headers(net, host):
+    host.routes["/"] = Reply("hello", headers={f"x-{number}": "y" for number in range(201)})
+    assert "more than 200 headers" in await refusal(client(net, "api.test"), "https://api.test/")

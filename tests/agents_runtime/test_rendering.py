@@ -1,5 +1,8 @@
+from types import SimpleNamespace
+
 import pytest
 
+from agents_runtime.language import bounds
 from agents_runtime.language.bounds import RenderError
 from agents_runtime.language.rendering import Expression, Template
 
@@ -63,3 +66,12 @@ def test_what_could_run_code_or_grow_cheaply_is_refused_at_load(source):
 def test_size_and_work_are_bounded(source, fault):
     with pytest.raises(RenderError, match=fault):
         Template(source).render({"goal": "x" * 8000})
+
+
+def test_templates_that_are_filled_in_together_share_their_time(monkeypatch):
+    now = [0]
+    monkeypatch.setattr(bounds, "time", SimpleNamespace(thread_time=lambda: now[0]))
+    with bounds.timed():
+        now[0] = 1
+        with pytest.raises(bounds.RenderError, match="takes more than"):
+            Template("{{ a }}").render({"a": 1})

@@ -104,7 +104,7 @@ async def test_scripts_keep_what_they_change_but_no_cache_link_or_bad_name(bench
         files={"six.py": b"N = 255\n", "lib": b"x", "same.txt": b"y"},
     )
     assert results == [
-        (True, "[No output; exit status 0.]\n[Wrote out.bin.]"),
+        (True, "1\n[Wrote out.bin.]"),
         (
             False,
             "[Not kept, since a file cannot have such a name: 'a:b', '\\udcff'.]\n"
@@ -199,6 +199,6 @@ async def test_a_run_that_is_killed_anywhere_makes_each_change_once(bench):
 
 async def test_python_shows_a_last_expression_as_a_notebook_would(bench):
     results = await use(bench, python("x = 2\nx**10"), python("print(1)"), python("1/0"), python("import sql"))
-    shown, printed, failed, hidden = (each["output"] for each in results)
+    shown, printed, failed, hidden = (output for _, output in results)
     assert (shown, printed) == ("1024", "1")
     assert ("1/0" in failed, "script.py" in failed, "No module named 'sql'" in hidden) == (True, False, True)

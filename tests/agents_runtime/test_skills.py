@@ -12,7 +12,9 @@ from agents_runtime.cli import main
 from agents_runtime.core.belongings import Belongings
 from agents_runtime.core.errors import BadInput
 from agents_runtime.core.outbound import HttpResponse
-from agents_runtime.core.tools import Toolbox
+from agents_runtime.core.tools import Grants, Toolbox
+from agents_runtime.engine.order import Order
+from agents_runtime.engine.preflight import preflight
 from agents_runtime.sandbox.bubblewrap import Bubblewrap
 from agents_runtime.sandbox.kit.skills.bounds import endless
 from agents_runtime.skills import local, proposal, running
@@ -360,3 +362,44 @@ async def test_the_command_lists_shows_and_deletes(capsys):
     assert "skills delete double" in command()[1]
     assert command("delete", "double")[0] == 0
     assert "No skills yet" in command("list")[1]
+
+
+async def test_a_skill_with_hosts_runs_no_other_skills_code(bench, registry, sent):
+    code = "from skills import helper\ndef double(n):\n    return helper(n)\n"
+    await registry.add(
+        skill("helper", "import web\ndef helper(n):\n    return web.get('https://api.test/').json()"), after=None
+    )
+    await registry.add(skill(code=code, hosts=["api.test"]), after=None)
+    assert ((await another_run(bench, with_skills(USE)))["used"]["ok"], sent) == (False, [])
+
+
+async def test_a_skill_that_only_reads_cannot_override_its_method(bench, registry, sent):
+    request = "web.request('GET', 'https://api.test/', headers={'X-HTTP-Method-Override': 'DELETE'})"
+    await registry.add(
+        skill(code=f"import web\ndef double(n):\n    return {request}.json()", hosts=["api.test"]), after=None
+    )
+    assert "approved only to read" in (await another_run(bench, with_skills(USE)))["used"]["output"]
+    assert sent == []
+
+
+@pytest.mark.parametrize(("granted", "has_secrets"), [([], False), (["*"], False), (["api.test"], True)])
+async def test_a_skill_has_secrets_only_for_a_host_granted_by_name(bench, registry, granted, has_secrets):
+    seen = []
+
+    async def send(request):
+        seen.append(request.uses_secrets)
+        return HttpResponse(request.url, 200, {}, b"2")
+
+    bench.belongings = replace(bench.belongings, tools=Toolbox(reach=lambda _: send))
+    code = "import web\ndef double(n):\n    return web.get('https://api.test/').json()"
+    await registry.add(skill(code=code, hosts=["api.test"]), after=None)
+    await another_run(bench, with_skills(USE) + "hosts: ['*']", grants=Grants(hosts=granted))
+    assert seen == [has_secrets]
+
+
+async def test_a_launch_is_not_refused_for_skills_that_its_rehearsal_cannot_see():
+    steps = """
+        - {id: found, find_skills: double}
+        - {id: some, value: "found|or_refuse('You have no skills.')"}
+    """
+    assert await preflight(Order(parse_team(with_skills(steps)), "a goal", 1_000), {}) is None

@@ -10,6 +10,7 @@ from agents_runtime.core.journal import JournalLost
 from agents_runtime.core.outbound import Unreachable, nowhere
 from agents_runtime.core.tools import Grants, ToolResult
 from agents_runtime.effects.halt import Halt
+from agents_runtime.engine import forks
 from agents_runtime.engine.order import Order
 from agents_runtime.engine.preflight import preflight
 from agents_runtime.engine.terms import Terms
@@ -153,3 +154,47 @@ async def test_the_rehearsal_before_launch_uses_no_tool():
 def test_a_step_can_name_only_a_tool_that_its_team_declares():
     with pytest.raises(BadInput, match="'send' is not in the team's `tools`"):
         parse_team(USE.replace("tools: [send]", ""))
+
+
+async def test_an_approval_is_of_the_act_that_was_shown(bench):
+    bench.belongings = having(send := acting())
+    await bench.run(USE, goal="shown", grants=GRANTED)
+    bench.answer("approve")
+    assert ((await bench.run(USE, goal="another", grants=GRANTED)).status, send.uses) == ("waiting", [])
+
+
+async def test_a_pause_just_before_an_act_raises_no_doubt_and_keeps_its_approval(bench):
+    bench.belongings = having(send := acting(price_micros=30))
+    await bench.run(USE, grants=GRANTED)
+    bench.answer("approve")
+    append = bench.journal.append
+
+    async def pausing(entry):
+        await append(entry)
+        if entry.event.type == "tool.called":
+            bench.halt.pause()
+
+    bench.journal.append = pausing
+    assert ((await bench.run(USE, grants=GRANTED)).status, send.uses) == ("waiting", [])
+    bench.journal.append, bench.halt = append, Halt()
+    ended = await bench.run(USE, grants=GRANTED)
+    assert (ended.status, ended.spent_micros, len(send.uses)) == ("succeeded", 30, 1)
+
+
+async def test_a_tool_that_goes_missing_interrupts_the_run_until_it_is_back(bench):
+    bench.belongings = equipped = having(acting())
+    await bench.run(USE, grants=GRANTED)
+    bench.answer("approve")
+    bench.belongings = having(missing={"send": "Mend the settings."})
+    ended = await bench.run(USE, grants=GRANTED)
+    assert (ended.stop_reason, ended.detail.endswith("Mend the settings.")) == ("platform_fault", True)
+    bench.link()
+    bench.belongings = equipped
+    assert (await bench.run(USE, grants=GRANTED)).outputs["used"]["ok"]
+
+
+async def test_a_fork_waives_no_approval(bench, model):
+    model.replies("a draft")
+    await bench.run(team("- {id: draft, role: writer, ask: Write.}"))
+    terms, _ = forks.fork(bench.journal.entries, Terms(grants=UNASKED), step="draft", correction="Shorter.")
+    assert terms.grants == GRANTED

@@ -66,7 +66,7 @@ class Court:
         return Recorder(self.journal, self.journal.entries)
 
     async def __call__(self, files, *, planned=(), before=None, is_follow_up=False, **checks):
-        world = World(self.recorder, None, {}, self, self.journal, Halt(), RunLimits())
+        world = World(self.recorder, None, {}, self, self.journal, Halt(), RunLimits(), None, None)
         return await judge(
             world, Delivery(encoded(files), planned, encoded(before or {}), True, is_follow_up), Acceptance(**checks)
         )

@@ -102,5 +102,5 @@ def test_a_replay_comes_in_pages(buyer, run, client, monkeypatch):
     while following:
         page = client.get(following).json()
         following, seen = page["next"], seen + [event["seq"] for event in page["results"]]
-    assert seen == [1, 2, 3, 5, 6, 7, 8]
+    assert seen == [1, 2, 3, 5, 6, 7, 8, 10, 11, 12, 13]
     assert client.get(f"{link}/events?after=-1").status_code == 400

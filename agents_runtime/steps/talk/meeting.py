@@ -7,6 +7,7 @@ from typing import Any
 from agents_runtime.core.errors import EndRun
 from agents_runtime.core.outcome import Status
 from agents_runtime.language import snippets, stop_words
+from agents_runtime.language.bounds import timed
 from agents_runtime.steps.asking import NoUsableReply
 from agents_runtime.steps.base import run_in_order
 from agents_runtime.steps.scope import Scope
@@ -18,6 +19,7 @@ from agents_runtime.steps.talk.progress import Progress
 from agents_runtime.steps.talk.speakers import Choice, Floor, title_of
 from agents_runtime.steps.talk.speech import Speech
 
+ONLOOKER = ""  # no member's name, so it sees only what was said to all
 MAX_KIND_CHARS = 80
 
 _ENDINGS = {
@@ -145,11 +147,11 @@ class Meeting:
     async def _summary(self) -> list[dict[str, Any]]:
         if not (summary := self._chat.summary):
             return []
-        closing = summary.ask.render(self._values_for(summary.by))
+        closing = summary.ask.render(self._values_for(ONLOOKER))
         max_chars = summary.max_chars.evaluate(self._scope.visible) if summary.max_chars else None
         try:
             text = await self._speech.of(
-                summary.by, summary.by, "summary", opening=self._opening, closing=closing, max_chars=max_chars
+                summary.by, ONLOOKER, "summary", opening=self._opening, closing=closing, max_chars=max_chars
             )
         except NoUsableReply as ending:
             if self._chat.if_unusable == "fail":
@@ -169,7 +171,9 @@ class Meeting:
 
 def _topic(scope: Scope, chat: Conversation) -> str:
     parts = [chat.topic.render(scope.visible)]
-    if carried := [text for each in chat.carry if (text := last_word(each.evaluate(scope.visible)))]:
+    with timed():
+        carried = [text for each in chat.carry if (text := last_word(each.evaluate(scope.visible)))]
+    if carried:
         parts.append("\n\n".join(["What earlier work concluded:", *carried]))
     if scope.revision:
         parts.append(f"An earlier conversation was not accepted. {scope.revision.feedback}")

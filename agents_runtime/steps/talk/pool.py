@@ -90,6 +90,17 @@ class Pool:
 
 def last_word(output: Any, max_chars: int = 20_000) -> str:
     """What a step's output says. That of a chat is its summary, or else the last thing that it said to all."""
-    if isinstance(output, list) and all(isinstance(each, dict) and {"role", "text"} <= each.keys() for each in output):
-        output = next((each["text"] for each in reversed(output) if "to" not in each), "")
-    return clip(as_text(output), max_chars)
+    if isinstance(output, list) and all(map(_is_message, output)):
+        output = next((each["text"] for each in reversed(output) if each.get("to") is None), "")
+    return clip(as_text(_public(output)), max_chars)
+
+
+def _is_message(value: Any) -> bool:
+    return isinstance(value, dict) and {"role", "text"} <= value.keys()
+
+
+def _public(value: Any) -> Any:
+    """Without the private messages of any chat or game inside it."""
+    if isinstance(value, list):
+        return [_public(each) for each in value if not (_is_message(each) and each.get("to") is not None)]
+    return {name: _public(each) for name, each in value.items()} if isinstance(value, dict) else value
