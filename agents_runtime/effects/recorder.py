@@ -46,7 +46,8 @@ class Recorder:
         instead have `messages`, which holds each message whole.
         """
         names = [_name(f"{each.role}:{each.text}") for each in prompt.messages]
-        outlines, paragraphs = {}, {}
+        outlines: dict[str, list[str]] = {}
+        paragraphs: dict[str, str] = {}
         for name, message in zip(names, prompt.messages, strict=True):
             if name not in self._stored_texts:
                 parts = message.text.split("\n\n", MAX_PARAGRAPHS - 1)

@@ -153,4 +153,8 @@ def _settle(user: User, question: Question, entry: Entry) -> None:
     if run.ended_at or run.stop_requested:
         raise refusals.Conflict("This run has ended or is stopping, so it takes no answer.")
     recording.append(run, [entry])
-    wake(run)
+    has_more = inbox.waiting_for(user).filter(run=run, seat=question.seat).exists()
+    if run.waiting_until and has_more and question.asked.kind != "approve":  # what is approved should happen now
+        wait(run)  # they are at their desk, and one replay will do for all their answers
+    else:
+        wake(run)
