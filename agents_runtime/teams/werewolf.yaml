@@ -158,6 +158,8 @@ facts:
         fields = {"message": words(game)} if len(pack) > 1 else {}
         request = "Tell the other wolves your plan, and choose" if fields else "Choose"
         prey = [player for player in living(game) if player not in pack]
+        if game.state["day"] == 1:  # a person who takes a seat gets to play at least one day
+            prey = [player for player in prey if player not in game.people] or prey
         ask(game, wolf, f"{request} tonight's victim.", **fields, victim=one_of(game, prey))
         game.then(hear_wolf)
 

@@ -9,6 +9,7 @@ from agents_runtime.core.belongings import Belongings
 from agents_runtime.memory import local
 from agents_runtime.steps.games.turns import Told
 from tests.support.games import DEN, WEREWOLF, Table, seat_of, werewolf_reply
+from tests.support.teams import schema_of
 
 
 def table_for(size, seed=0, **more):
@@ -152,3 +153,10 @@ async def test_a_person_plays_a_seat_by_choosing_among_the_legal_moves(bench, mo
         "Votes on day 1: Ada for Cora, Ben for Ada, Cora for Ada. Ada is out, and was a wolf."
     ]
     assert "Ada" not in {each.role for each in bench.events("call.reserved")}
+
+
+async def test_a_person_is_not_the_first_nights_victim(bench, model):
+    model.script = werewolf_reply
+    ada_is_a_villager = WEREWOLF.text.replace("game.random.shuffle(parts)", "parts.reverse()")
+    await bench.run(ada_is_a_villager, attended=True, inputs={"size": "smallest"})
+    assert sorted(schema_of(model.requests[0])["properties"]["victim"]["enum"]) == ["Ben", "Cora"]

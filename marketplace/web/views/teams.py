@@ -19,7 +19,7 @@ from marketplace.web.forms import OrderForm, filled_from
 from marketplace.web.views.orders import run_in_query
 
 FRONT_DOOR_TEAM = "software-company"
-TEAMS_ON_HOME = 30
+TEAMS_ON_HOME = 60
 DRAFT_GOAL = "draft_goal"
 MAX_DRAFT_CHARS = 100_000  # far above the limit on a goal, so one that is too long can be shortened by its writer
 
