@@ -70,7 +70,7 @@ class Agent:
     def planning(self, role: str, offered: Sequence[Function]) -> Question[Any]:
         schema = _NEXT_PLAN if self.exchanges else _FIRST_PLAN
         tools = "\n".join(f"- {each.name}: {each.description}" for each in offered)
-        opening = f"The task:\n{self.task}\n\nA colleague does it, one step at a time, with these tools:\n{tools}"
+        opening = f"A colleague works one step at a time, with these tools:\n{tools}\n\nThe task:\n{self.task}"
         request = (
             f"The plan was:\n{_listed(self.plan)}\n\nCriticise the last move, and list the steps that are left."
             if self.exchanges
@@ -91,7 +91,7 @@ class Agent:
         is_native: bool,
         max_tokens: int | None,
     ) -> Question[Move]:
-        opening = f"The task:\n{self.task}" + ("" if is_native else f"\n\nYour tools:\n{moves.menu(offered)}")
+        opening = ("" if is_native else f"Your tools:\n{moves.menu(offered)}\n\n") + f"The task:\n{self.task}"
         advice = f"{self.criticism}\nThe plan:\n{_listed(self.plan)}\n\n".lstrip() if self.plan else ""
         wordings = [_turns(told, kept, f"{advice}Make the next move.") for told, kept in self._windows(opening)]
 

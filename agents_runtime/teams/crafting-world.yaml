@@ -320,6 +320,7 @@ facts:
         earlier = ", ".join(f"{name}()" for name in skills if name != skill_for(item))
         request = [
             "These functions exist already: gather(item, times), craft(item, times), go(place), have(item) -> count.",
+            "Items and places are strings, in quotes.",
             f"So do your earlier skills, which each get some of their item: {earlier}." if earlier else "",
             *map(how_to_get, ingredients_first(item)),
             situation(game),
@@ -362,7 +363,7 @@ facts:
             said.append(f"It got no {item}.")
         game.tell(f"Round {round_number(game)}, {name}(): {' '.join(said)}", to=["explorer"])
         if error or not gains[item]:
-            return ask_for_skill(game, f"Your last try failed:\n```python\n{code}\n```\n{' '.join(said)}")
+            return ask_for_skill(game, f"Your last try failed. {' '.join(said)}")  # shown its code, a model copies it
         if not game.state["tries"]:
             game.mark("skill_reused", f"{name}(), from an earlier run, worked again.", skill=name)
             return end_round(game, "done with a remembered skill")
@@ -406,8 +407,8 @@ facts:
 
     def method_for(item):
         if isinstance(TREE[item], Source):
-            return f'gathers "{item}"' if not needs_of(item) else f'gets what it lacks, goes there and gathers "{item}"'
-        return f'gets the {" and ".join(needs_of(item))} that it lacks and then crafts "{item}"'
+            return f'{"gets what it lacks, goes there and " if needs_of(item) else ""}calls gather for "{item}"'
+        return f'gets the {" and ".join(needs_of(item))} that it lacks and then calls craft for "{item}"'
 
 
     def leads_to(item):

@@ -22,9 +22,9 @@ inputs:
 
 facts:
   sizes:
-    smallest: {turns: 3, chars: 320, conclusion: 480, tokens: 300}
-    standard: {turns: 9, chars: 1200, conclusion: 1900, tokens: 4000}
-    long: {turns: 24, chars: 1200, conclusion: 1900, tokens: 4000}
+    smallest: {turns: 3, chars: 320, tokens: 300}
+    standard: {turns: 9, chars: 1200, tokens: 4000}
+    long: {turns: 24, chars: 1200, tokens: 4000}
   titles: {proposer: Proposer, critic: Critic, planner: Planner}
 
 roles:
@@ -63,10 +63,6 @@ steps:
       stop: {by: [planner], word: SETTLED}
       if_unusable: end
       history: {summary_by: secretary}
-      summary:
-        by: secretary
-        ask: What should be done first, and what doubt remains?
-        max_chars: sizes[size].conclusion
 
   - id: discussion
     title: Write down the discussion
@@ -84,6 +80,24 @@ steps:
 
       {% endfor %}
 
+  - id: summed_up
+    title: Sum up
+    when: talk
+    role: secretary
+    max_tokens: 1000
+    if_unusable: skip
+    ask: |
+      A group discussed this: {{ goal }}
+
+      {{ talk | pluck("text") | bullets | clip(12000) }}
+    returns:
+      type: object
+      required: [answer, remaining_doubt]
+      additionalProperties: false
+      properties:
+        answer: {type: string, minLength: 1, maxLength: 1200}
+        remaining_doubt: {type: string, maxLength: 400}
+
   - id: conclusion
     title: Write down the conclusion
     when: talk
@@ -93,8 +107,12 @@ steps:
 
       {{ goal }}
 
-      {% if (talk | last).role != "secretary" %}
+      {% if summed_up %}
+      {{ summed_up.answer }}
+
+      **Still in doubt:** {{ summed_up.remaining_doubt or "nothing" }}
+      {% else %}
       The secretary gave no conclusion. This was said last:
 
-      {% endif %}
       {{ (talk | last).text }}
+      {% endif %}

@@ -4,7 +4,7 @@ import io
 import json
 import zipfile
 
-from tests.support.chats import block, message
+from tests.support.chats import block
 from tests.support.teams import schema_of
 
 
@@ -29,7 +29,7 @@ def test_the_chair_of_group_chat_chooses_who_speaks(customer, model):
     def script(request):
         if choice := schema_of(request)["properties"].get("next"):
             return json.dumps({"next": choice["enum"][-1]})
-        return message(f"Scripted reply {len(model.requests)}.")
+        return json.dumps(dict.fromkeys(schema_of(request)["properties"], f"Scripted reply {len(model.requests)}."))
 
     model.script = script
     events, files = run(customer, "group-chat", "How can we waste less bread?")
@@ -40,4 +40,4 @@ def test_the_chair_of_group_chat_chooses_who_speaks(customer, model):
         ("critic", "model"),
     ]
     assert "## Critic\n\nScripted reply 5." in files["DISCUSSION.md"]
-    assert files["CONCLUSION.md"].endswith("Scripted reply 6.\n")
+    assert files["CONCLUSION.md"].endswith("Scripted reply 6.\n\n**Still in doubt:** Scripted reply 6.\n")
