@@ -125,6 +125,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "plus": lambda items, more: records.limited(itertools.chain(items, more)),
     "product": records.product,
     "quadrant_chart": diagrams.quadrant_chart,
+    "quotations": lambda value: re.findall(r'["\u201c]([^"\u201c\u201d\n]+)["\u201d]', as_text(value)),
     "quoted_from": _quoted_from,
     "sequence_diagram": diagrams.sequence_diagram,
     "take": lambda items, most: items[: _whole(most)],

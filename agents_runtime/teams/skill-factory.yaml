@@ -201,6 +201,8 @@ steps:
     steps:
       - id: argument
         title: "Find the value of {{ parameter.name }}"
+        # One text parameter and one quotation need no model, and a small one garbles what it copies.
+        when: not (plan.parameters | length == 1 and parameter.type == "string" and goal | quotations | length == 1)
         role: caller
         ask: |
           Request: {{ goal }}
@@ -208,6 +210,7 @@ steps:
           {{ plan.name }} will be called to answer it. Copy the value for its parameter {{ parameter.name }} ({{ parameter.type }}) from the question{{ ", not from the examples" if examples else "" }}.
         returns: {type: object, required: [value], additionalProperties: false, properties: {value: {type: string}}}
         max_tokens: 800
+      - {id: given, value: argument.value if argument else goal | quotations | first}
 
   - id: confirmed
     title: Test the skill on your examples
@@ -232,7 +235,7 @@ steps:
         role: clerk
         ask: >-
           [{"given": { {% for each in plan.parameters %}{{ each.name | tojson }}:
-          {{ values[loop.index0].value | tojson if each.type == "string" else values[loop.index0].value }}{{ "" if loop.last else ", " }}{% endfor %} }}]
+          {{ values[loop.index0] | tojson if each.type == "string" else values[loop.index0] }}{{ "" if loop.last else ", " }}{% endfor %} }}]
         returns: {type: array}
         if_unusable: skip
       - id: reused
@@ -345,7 +348,7 @@ steps:
         id: new_call
         ask: >-
           [{"given": { {% for each in last.skill.parameters %}{{ each.name | tojson }}:
-          {{ values[loop.index0].value | tojson if each.type == "string" else values[loop.index0].value }}{{ "" if loop.last else ", " }}{% endfor %} }}]
+          {{ values[loop.index0] | tojson if each.type == "string" else values[loop.index0] }}{{ "" if loop.last else ", " }}{% endfor %} }}]
       - id: used
         title: "Call {{ last.skill.name }}"
         when: new_call

@@ -403,3 +403,12 @@ async def test_a_launch_is_not_refused_for_skills_that_its_rehearsal_cannot_see(
         - {id: some, value: "found|or_refuse('You have no skills.')"}
     """
     assert await preflight(Order(parse_team(with_skills(steps)), "a goal", 1_000), {}) is None
+
+
+@pytest.mark.parametrize(("request_", "answer"), [("in \u201caudio\u201d.", 4), ('in "tree", not "sky".', 2)])
+async def test_a_model_copies_an_argument_only_if_the_request_leaves_doubt(bench, registry, model, request_, answer):
+    model.script = factory_script(VOWELS)
+    await another_run(bench, FACTORY, goal=FIRST_REQUEST, inputs=SMALLEST)
+    await another_run(bench, FACTORY, goal=f"Count the vowels {request_}", inputs=SMALLEST)
+    assert f"```text\n{answer}\n" in bench.files["answer.md"]
+    assert any("Copy the value" in request.last for request in model.requests) == ("not" in request_)
