@@ -28,7 +28,6 @@ def test_a_person_tries_the_example_of_autopilot_and_watches_it_use_a_tool(page,
     expect(page.locator("#access")).to_contain_text("web_search: not set up")
     page.get_by_role("link", name="Try this example").click()
     expect(page.get_by_label("What do you want built?")).to_contain_text("ten primes")
-    page.get_by_text("Tools and hosts").click()
     page.get_by_text("Who plays each role").click()
     expect(page.locator("[name=grant][value=web_search]")).to_be_disabled()
     page.locator("[name=grant][value=fetch]").check()
