@@ -25,7 +25,6 @@ INSTRUCTOR, SOLVER = "instructor", "solver"
 DONE = "DONE"
 MAX_INSTRUCTION_CHARS = 1_000
 MAX_PERSONA_CHARS = 80
-LONGEST_ENFORCED_CHARS = 1_999  # llama.cpp refuses a schema with a greater maxLength
 CHARS_PER_WORD = 10  # generous, so that a model which keeps to the words it is given stays within the characters
 
 _FIELDS = {INSTRUCTOR: "instruction", SOLVER: "solution"}
@@ -199,9 +198,7 @@ class _Play:
 
 def _schema(name: str, max_chars: int, *, may_end: bool) -> JsonSchema:
     """A server that enforces it ends a runaway reply at `maxLength`, where a limit on tokens would waste it."""
-    text: JsonSchema = {"type": "string", "description": f"at most {max_chars // CHARS_PER_WORD} words"}
-    if max_chars <= LONGEST_ENFORCED_CHARS:
-        text["maxLength"] = max_chars
+    text = {"type": "string", "description": f"at most {max_chars // CHARS_PER_WORD} words", "maxLength": max_chars}
     fields = {"done": {"type": "boolean", "default": False}, name: text | {"default": ""}} if may_end else {name: text}
     return {"type": "object", "required": list(fields), "additionalProperties": False, "properties": fields}
 
