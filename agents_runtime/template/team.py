@@ -15,6 +15,7 @@ from agents_runtime.steps.remembering import Remembering, inspect_memory
 from agents_runtime.steps.roles import Label, Role, display_name
 from agents_runtime.template.inputs import Input, chosen
 from agents_runtime.template.needs import Needs
+from agents_runtime.template.presentation import Presentation
 
 FORMAT = 1
 
@@ -39,7 +40,7 @@ class Example(Section):
     happens: tuple[Annotated[str, Field(max_length=500)], ...] = Field((), max_length=12)
 
 
-class Team(Needs):
+class Team(Needs, Presentation):
     format: Annotated[int, AfterValidator(_known_format)]
     name: Annotated[str, AfterValidator(_slug)]
     title: Label | None = None

@@ -23,6 +23,9 @@ class User(AbstractBaseUser, PermissionsMixin):
     email = models.EmailField(unique=True)
     party = models.OneToOneField(Party, on_delete=models.PROTECT, related_name="+")
     is_active = models.BooleanField(default=True)
+    is_operator = models.BooleanField(db_default=False, default=False)
+    suspended_at = models.DateTimeField(null=True)  # they can still sign in, read, export and leave
+    suspended_for = models.TextField(db_default="", default="", blank=True)
     created_at = models.DateTimeField(db_default=Now())
 
     USERNAME_FIELD = EMAIL_FIELD = "email"
@@ -30,6 +33,18 @@ class User(AbstractBaseUser, PermissionsMixin):
 
     class Meta:
         constraints = [models.UniqueConstraint(Lower("email"), name="one_user_per_email")]
+
+
+class Profile(models.Model):
+    """All that other people see of a user. An e-mail address is never shown."""
+
+    user = models.OneToOneField(User, on_delete=models.CASCADE, related_name="profile")
+    handle = models.SlugField(max_length=40, unique=True)
+    name = models.CharField(max_length=80)
+    about = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return self.name
 
 
 class ApiToken(models.Model):

@@ -1,10 +1,13 @@
 import functools
 
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
+from django.db.models import Q
 from django.db.models.functions import Now
 
 from agents_runtime.template import Team, parse_team
 from marketplace.accounts.models import User
+from marketplace.organisations.models import Organisation
 
 
 class Listing(models.Model):
@@ -15,30 +18,78 @@ class Listing(models.Model):
 
     slug = models.SlugField(max_length=80, unique=True)
     owner = models.ForeignKey(User, on_delete=models.PROTECT, null=True, related_name="listings")  # None: built in
+    # Such a team is private to the members, and stays with them when its owner leaves.
+    organisation = models.ForeignKey(Organisation, on_delete=models.PROTECT, null=True, related_name="listings")
     name = models.CharField(max_length=60)
     visibility = models.CharField(max_length=20, choices=Visibility)
-    # From the latest version, for lists and search.
-    title = models.CharField(max_length=80)
-    summary = models.TextField()
+    is_scratch = models.BooleanField(db_default=False, default=False)  # it holds a draft's test runs; no list shows it
+    forked_from = models.ForeignKey("Version", on_delete=models.PROTECT, null=True, related_name="forks")
+    taken_down_at = models.DateTimeField(null=True)
+    taken_down_for = models.TextField(db_default="", default="", blank=True)
     created_at = models.DateTimeField(db_default=Now())
 
+    # `shelf.refresh` sets these from the above and the versions, so that a list reads one table.
+    offered = models.ForeignKey("Version", on_delete=models.PROTECT, null=True, related_name="+")  # to strangers
+    offered_at = models.DateTimeField(null=True)
+    title = models.CharField(max_length=80)
+    summary = models.TextField()
+    category = models.CharField(max_length=20, db_default="other", default="other")
+    tags = ArrayField(models.TextField(), db_default=[], default=list)
+    role_titles = ArrayField(models.TextField(), db_default=[], default=list)
+    permissions = ArrayField(models.TextField(), db_default=[], default=list)  # each a `permissions.Kind`
+
+    # Kept by the apps that count them.
+    rating_count = models.PositiveIntegerField(db_default=0, default=0)
+    rating_total = models.PositiveIntegerField(db_default=0, default=0)  # of stars
+    install_count = models.PositiveIntegerField(db_default=0, default=0)
+    typical_cost_micros = models.BigIntegerField(null=True)
+
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["owner", "name"], name="one_listing_per_owner_and_name")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["owner", "name"], condition=Q(organisation=None), name="one_listing_per_owner_and_name"
+            ),
+            models.UniqueConstraint(fields=["organisation", "name"], name="one_listing_per_organisation_and_name"),
+            models.CheckConstraint(
+                condition=Q(organisation=None, is_scratch=False) | Q(visibility="private"), name="stays_private"
+            ),
+        ]
 
     def __str__(self) -> str:
         return self.slug
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.owner_id is None
+
+    @property
+    def rating(self) -> float | None:
+        return self.rating_total / self.rating_count if self.rating_count else None
 
 
 class Version(models.Model):
     """A trigger refuses any change to a version's text."""
 
+    class State(models.TextChoices):
+        PRIVATE = "private"
+        IN_REVIEW = "in_review"
+        APPROVED = "approved"
+        REJECTED = "rejected"
+
     listing = models.ForeignKey(Listing, on_delete=models.PROTECT, related_name="versions")
     number = models.PositiveIntegerField()
     template = models.TextField()
     digest = models.CharField(max_length=64)
+    notes = models.TextField(db_default="", default="", blank=True)  # what changed, in the creator's words
+    state = models.CharField(max_length=20, choices=State, db_default=State.PRIVATE, default=State.PRIVATE)
+    submitted_at = models.DateTimeField(null=True)
+    decided_at = models.DateTimeField(null=True)
+    rejected_for = models.TextField(db_default="", default="", blank=True)
+    withdrawn_at = models.DateTimeField(null=True)
     created_at = models.DateTimeField(db_default=Now())
 
     class Meta:
+        indexes = [models.Index(fields=["submitted_at"], condition=Q(state="in_review"), name="versions_in_review")]
         constraints = [models.UniqueConstraint(fields=["listing", "number"], name="one_version_per_number")]
 
     def __str__(self) -> str:

@@ -2,20 +2,24 @@ import hashlib
 import secrets
 
 from django.db import transaction
+from django.utils import timezone
 
 from agents_runtime import teams
 from agents_runtime.template import Team, parse_team
 from agents_runtime.template.drafting import under_each_name
 from marketplace import refusals
 from marketplace.accounts.models import User
+from marketplace.catalog import queries, shelf
 from marketplace.catalog.models import Listing, Version
+from marketplace.organisations import queries as organisations
+from marketplace.organisations.models import Organisation
 
 MAX_VERSIONS_PER_OWNER = 2_000
 CHECK_DRAFTER = "check-drafter"  # it serves the launch form, and builds nothing
 
 
-def save_private_team(*, owner: User, template: str) -> Version:
-    """Saving a team with the name of one of the owner's own adds a version to that listing."""
+def save_private_team(*, owner: User, template: str, organisation: Organisation | None = None) -> Version:
+    """Saving a team with the name of one of the owner's own adds a version to that listing, which no stranger sees."""
     with refusals.about("template"):
         team = parse_team(template)
     with transaction.atomic():
@@ -23,8 +27,19 @@ def save_private_team(*, owner: User, template: str) -> Version:
         if Version.objects.filter(listing__owner=owner).count() >= MAX_VERSIONS_PER_OWNER:
             message = f"An account holds at most {MAX_VERSIONS_PER_OWNER:,} team versions."
             raise refusals.Refusal(message, field="template")
-        # The suffix keeps a private name from being guessed, or from taking a public one.
-        return _save(team, owner, f"{team.name}-{secrets.token_hex(4)}", Listing.Visibility.PRIVATE)
+        return add_version(_listing_for(owner, organisation, team.name), team)
+
+
+def _listing_for(owner: User, organisation: Organisation | None, name: str) -> Listing:
+    if organisation and not organisations.joined_by(owner).filter(pk=organisation.pk).exists():
+        raise refusals.Forbidden("You are not a member of that organisation.", field="organisation")
+    place = {"organisation": organisation} if organisation else {"owner": owner, "organisation": None}
+    # The suffix keeps a private name from being guessed, or from taking a built-in one.
+    new = {"owner": owner, "slug": f"{name}-{secrets.token_hex(4)}", "visibility": Listing.Visibility.PRIVATE}
+    listing, _ = Listing.objects.get_or_create(**place, name=name, defaults=new)
+    if not queries.edited_by(owner).filter(pk=listing.pk).exists():
+        raise refusals.Conflict(f"Another member has a team named {name}. Choose another name.", field="template")
+    return listing
 
 
 @transaction.atomic
@@ -32,7 +47,7 @@ def save_draft(*, owner: User, team: Team) -> Listing:
     """Under the first name that is free, or that already has this very text."""
     _lock_teams_of(owner)
     for name, text in under_each_name(team):
-        if not (listing := owner.listings.filter(name=name).first()):
+        if not (listing := owner.listings.filter(name=name, organisation=None).first()):
             return save_private_team(owner=owner, template=text).listing
         if listing.versions.filter(template=text).exists():
             return listing
@@ -43,23 +58,30 @@ def _lock_teams_of(owner: User) -> None:
     User.objects.select_for_update(no_key=True).get(pk=owner.pk)
 
 
+@transaction.atomic
 def list_built_in_teams() -> None:
-    for name in teams.names():
+    listed = set(Listing.objects.filter(owner=None).values_list("offered__digest", flat=True))
+    for name in (name for name in teams.names() if _digest(teams.built_in(name)) not in listed):
         visibility = Listing.Visibility.UNLISTED if name == CHECK_DRAFTER else Listing.Visibility.PUBLIC
-        _save(teams.built_in(name), None, name, visibility)
+        new = {"slug": name, "visibility": visibility}
+        listing, _ = Listing.objects.get_or_create(owner=None, name=name, defaults=new)
+        add_version(listing, teams.built_in(name))
 
 
 @transaction.atomic
-def _save(team: Team, owner: User | None, new_slug: str, visibility: Listing.Visibility) -> Version:
-    shown = {"title": team.label, "summary": team.summary}
-    listing, _ = Listing.objects.update_or_create(  # which locks the row, so versions are numbered in turn
-        owner=owner,
-        name=team.name,
-        defaults=shown,
-        create_defaults={**shown, "slug": new_slug, "visibility": visibility},
-    )
-    digest = hashlib.sha256(team.text.encode()).hexdigest()
+def add_version(listing: Listing, team: Team, *, notes: str = "") -> Version:
+    """The latest version is returned as it is if it has this very text, unless it was withdrawn."""
+    Listing.objects.select_for_update(no_key=True).get(pk=listing.pk)  # so versions are numbered in turn
+    digest = _digest(team)
     latest = listing.versions.order_by("number").last()
-    if latest and latest.digest == digest:
+    if latest and latest.digest == digest and not latest.withdrawn_at:
         return latest
-    return listing.versions.create(number=latest.number + 1 if latest else 1, template=team.text, digest=digest)
+    approved = {"state": Version.State.APPROVED, "decided_at": timezone.now()} if listing.is_built_in else {}
+    number = latest.number + 1 if latest else 1
+    version = listing.versions.create(number=number, template=team.text, digest=digest, notes=notes, **approved)
+    shelf.refresh(listing)
+    return version
+
+
+def _digest(team: Team) -> str:
+    return hashlib.sha256(team.text.encode()).hexdigest()

@@ -33,19 +33,29 @@ INSTALLED_APPS = [
     "django.contrib.contenttypes",
     "django.contrib.humanize",
     "django.contrib.messages",
+    "django.contrib.postgres",
     "django.contrib.sessions",
+    "django.contrib.sitemaps",
     "django.contrib.staticfiles",
     "allauth",
     "allauth.account",
     "rest_framework",
     "drf_spectacular",
     "marketplace.accounts",
+    "marketplace.organisations",
     "marketplace.ledger",
+    "marketplace.search",
+    "marketplace.tariffs",
     "marketplace.catalog",
     "marketplace.memories",
     "marketplace.skills",
     "marketplace.vault",
     "marketplace.runs",
+    "marketplace.installs",
+    "marketplace.ratings",
+    "marketplace.evidence",
+    "marketplace.studio",
+    "marketplace.moderation",
     "marketplace.web",
 ]
 MIDDLEWARE = [
@@ -100,6 +110,8 @@ CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_BEAT_SCHEDULE = {
     "sweep": {"task": "runs.sweep", "schedule": 2.0, "options": {"expires": 10}},
     "notify": {"task": "runs.notify", "schedule": 15.0, "options": {"expires": 15}},
+    "index": {"task": "search.catch_up", "schedule": 10.0, "options": {"expires": 10}},
+    "evidence": {"task": "evidence.refresh", "schedule": 60.0, "options": {"expires": 60}},
 }
 
 AUTH_USER_MODEL = "accounts.User"

@@ -76,6 +76,7 @@ class Run(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["owner", "-created_at"], name="runs_by_owner"),
+            models.Index(fields=["version", "-created_at"], name="runs_by_version"),
             models.Index(fields=["queued_at"], condition=Q(ended_at=None), name="live_runs"),
         ]
         constraints = [

@@ -27,6 +27,12 @@ def django_db_modify_db_settings(tmp_path_factory):
         yield
 
 
+@pytest.fixture(scope="session")
+def django_db_setup(django_db_setup, django_db_blocker):
+    with django_db_blocker.unblock():
+        list_built_in_teams()  # once, for all the tests that roll back
+
+
 @pytest.fixture(autouse=True)
 def _store(db, model, monkeypatch, settings, tmp_path):
     for name, value in model_settings(model).items():
@@ -42,6 +48,7 @@ def person():
 
     def make(micros=1_000_000):
         user = find_or_create_user(email=f"{uuid.uuid4().hex}@example.com")
+        user.emailaddress_set.update(verified=True)
         user.wallet = ledger.wallet_of(user.party)
         ledger.grant_demo_credit(wallet=user.wallet, amount_micros=micros, reference=f"grant:{user.pk}")
         user.token = tokens.issue(user=user)

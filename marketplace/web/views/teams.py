@@ -1,39 +1,25 @@
-"""Finding a team and launching it."""
+"""Launching a team."""
 
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import ValidationError
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_GET, require_http_methods, require_POST, require_safe
+from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from agents_runtime.workspace.archive import MAX_ZIP_BYTES
-from marketplace.catalog import queries as catalog
 from marketplace.catalog.models import Version
 from marketplace.refusals import Refusal
 from marketplace.runs import services, uploads
 from marketplace.runs.models import Upload
 from marketplace.runs.orders import first_attempt, order_of
 from marketplace.web import outline
-from marketplace.web.context import signed_in, visitor
+from marketplace.web.context import signed_in
+from marketplace.web.finding import version_for
 from marketplace.web.forms import OrderForm, filled_from
 from marketplace.web.views.orders import run_in_query
 
-FRONT_DOOR_TEAM = "software-company"
-TEAMS_ON_HOME = 60
 DRAFT_GOAL = "draft_goal"
 MAX_DRAFT_CHARS = 100_000  # far above the limit on a goal, so one that is too long can be shortened by its writer
-
-
-@require_safe
-def home(request: HttpRequest) -> HttpResponse:
-    versions = catalog.latest_versions(user=visitor(request))[:TEAMS_ON_HOME]
-    return render(request, "home.html", {"versions": versions, "front_door": FRONT_DOOR_TEAM})
-
-
-@require_safe
-def listing(request: HttpRequest, slug: str) -> HttpResponse:
-    version = _version(request, slug)
-    return _team_page(request, "listing.html", version, OrderForm(version.team))
 
 
 @require_POST
@@ -46,7 +32,7 @@ def draft(request: HttpRequest, slug: str) -> HttpResponse:
 @require_http_methods(["GET", "POST"])
 @login_required
 def launch(request: HttpRequest, slug: str) -> HttpResponse:
-    version = _version(request, slug)
+    version = version_for(request, slug)
     if request.method == "GET":
         if earlier := run_in_query(request, "again"):
             form = OrderForm(version.team, initial=filled_from(order_of(earlier)))
@@ -76,13 +62,6 @@ def launch(request: HttpRequest, slug: str) -> HttpResponse:
 @require_GET
 def model_state(request: HttpRequest) -> HttpResponse:
     return render(request, "parts/model_state.html", {"was_preparing": True})
-
-
-def _version(request: HttpRequest, slug: str) -> Version:
-    try:
-        return catalog.latest_version(user=visitor(request), slug=slug)
-    except Version.DoesNotExist as error:
-        raise Http404 from error
 
 
 def _upload(request: HttpRequest) -> Upload | None:

@@ -2,6 +2,7 @@ from typing import Any
 
 from django.core.management import BaseCommand, call_command
 
+from marketplace.catalog import shelf
 from marketplace.catalog.services import list_built_in_teams
 
 
@@ -10,4 +11,5 @@ class Command(BaseCommand):
 
     def handle(self, *arguments: Any, **options: Any) -> None:
         call_command("migrate", interactive=False, verbosity=0)
+        shelf.catch_up()
         list_built_in_teams()

@@ -1,0 +1,1 @@
+"""Reads the teams of other frameworks, as data."""

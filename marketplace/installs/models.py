@@ -1,0 +1,29 @@
+import uuid
+
+from django.db import models
+from django.db.models.functions import Now
+
+from agents_runtime.core.tools import Grants
+from marketplace.accounts.models import Party
+from marketplace.catalog.models import Listing, Version
+
+
+class Install(models.Model):
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    party = models.ForeignKey(Party, on_delete=models.CASCADE, related_name="installs", db_index=False)
+    listing = models.ForeignKey(Listing, on_delete=models.PROTECT, related_name="installs")
+    version = models.ForeignKey(Version, on_delete=models.PROTECT, related_name="installs")
+    granted = models.JSONField(default=dict)
+    inputs = models.JSONField(default=dict)
+    cap_micros = models.BigIntegerField()
+    created_at = models.DateTimeField(db_default=Now())
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["party", "listing"], name="one_install_per_party")]
+
+    def __str__(self) -> str:
+        return f"install of {self.version}"
+
+    @property
+    def grants(self) -> Grants:
+        return Grants.model_validate(self.granted)

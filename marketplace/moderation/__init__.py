@@ -1,0 +1,1 @@
+"""The operator's decisions, what prompts them, and their log."""

@@ -1,0 +1,1 @@
+"""People who share a wallet, installs and private teams."""

@@ -1,0 +1,1 @@
+"""Export and deletion of all that the store holds about one person."""

@@ -1,0 +1,1 @@
+"""What the people who ran a team say of it, and its creator's replies."""

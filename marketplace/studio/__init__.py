@@ -1,0 +1,1 @@
+"""A creator's drafts, and trying them out."""

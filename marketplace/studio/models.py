@@ -1,0 +1,24 @@
+import uuid
+
+from django.db import models
+from django.db.models.functions import Now
+
+from marketplace.accounts.models import User
+from marketplace.catalog.models import Listing, Version
+
+
+class Draft(models.Model):
+    """A team as its creator last typed it, valid or not."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    owner = models.ForeignKey(User, on_delete=models.CASCADE, related_name="drafts")
+    text = models.TextField()
+    revision = models.PositiveIntegerField(default=1)  # a save names the one it began from, so tabs cannot clash
+    note = models.TextField(blank=True)  # what an import chose or left out, a line each
+    listing = models.ForeignKey(Listing, on_delete=models.PROTECT, null=True, related_name="drafts")  # published to
+    forked_from = models.ForeignKey(Version, on_delete=models.PROTECT, null=True, related_name="+")
+    scratch = models.OneToOneField(Listing, on_delete=models.PROTECT, null=True, related_name="+")  # for test runs
+    saved_at = models.DateTimeField(db_default=Now())
+
+    def __str__(self) -> str:
+        return f"draft {self.pk}"

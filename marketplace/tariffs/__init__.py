@@ -1,0 +1,1 @@
+"""The models and prices that the operator has set in the store."""

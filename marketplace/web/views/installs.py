@@ -1,0 +1,9 @@
+from django.urls import URLPattern, path
+from django.views.generic import TemplateView
+
+_PLACEHOLDER = TemplateView.as_view(template_name="404.html")
+
+routes: list[URLPattern] = [
+    path("agents", _PLACEHOLDER, name="my-agents"),
+    path("teams/<slug:slug>/install", _PLACEHOLDER, name="install"),
+]

@@ -1,0 +1,9 @@
+from django.urls import URLPattern, path
+from django.views.generic import TemplateView
+
+_PLACEHOLDER = TemplateView.as_view(template_name="404.html")
+
+routes: list[URLPattern] = [
+    path("studio/drafts/<uuid:draft_id>/publish", _PLACEHOLDER, name="publish"),
+    path("studio/teams/<slug:slug>", _PLACEHOLDER, name="manage-listing"),
+]

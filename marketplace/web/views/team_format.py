@@ -1,0 +1,6 @@
+from django.urls import URLPattern
+from django.views.generic import TemplateView
+
+_PLACEHOLDER = TemplateView.as_view(template_name="404.html")
+
+routes: list[URLPattern] = []
