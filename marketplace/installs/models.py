@@ -6,6 +6,7 @@ from django.db.models.functions import Now
 from agents_runtime.core.tools import Grants
 from marketplace.accounts.models import Party
 from marketplace.catalog.models import Listing, Version
+from marketplace.organisations.models import Organisation
 
 
 class Install(models.Model):
@@ -23,6 +24,14 @@ class Install(models.Model):
 
     def __str__(self) -> str:
         return f"install of {self.version}"
+
+    @property
+    def organisation(self) -> Organisation | None:
+        return getattr(self.party, "organisation", None)
+
+    @property
+    def place(self) -> str:
+        return f"the agents of {self.organisation}" if self.organisation else "your agents"
 
     @property
     def grants(self) -> Grants:

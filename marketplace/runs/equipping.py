@@ -6,13 +6,17 @@ from django.conf import settings
 
 from agents_runtime.core.belongings import Belongings
 from agents_runtime.core.errors import BadInput
-from agents_runtime.core.tools import Toolbox
+from agents_runtime.core.tools import Grants, Toolbox
+from agents_runtime.steps.skills import SKILLS
 from agents_runtime.template import Team
 from agents_runtime.tools import catalogue
 from marketplace.accounts.models import User
 from marketplace.catalog import drafting
+from marketplace.catalog.models import Version
 from marketplace.memories import store as memories
+from marketplace.refusals import Refusal
 from marketplace.runs.models import Run
+from marketplace.runs.orders import order_of
 from marketplace.skills import store as skills
 from marketplace.vault.queries import secrets_of
 
@@ -24,11 +28,26 @@ def on_offer(team: Team) -> Toolbox:
     return _toolbox(team, None)
 
 
+def must_ask_for_skills(user: User, version: Version) -> bool:
+    """A team could read the buyer's skills and plant its own, so launching grants them only to one that they trust."""
+    return SKILLS in version.team.all_tools and version.listing.owner_id not in (None, user.pk)
+
+
+def may_use_skills(user: User, version: Version, grants: Grants) -> bool:
+    return SKILLS in grants.tools or not must_ask_for_skills(user, version)
+
+
+def require_grants(user: User, version: Version, grants: Grants) -> None:
+    if SKILLS in version.team.tools and not may_use_skills(user, version, grants):
+        raise Refusal(f"This team cannot work without {SKILLS}. Grant that at launch.", field="grants")
+
+
 def belongings_of(run: Run) -> Belongings:
+    has_skills = may_use_skills(run.owner, run.version, order_of(run).terms.grants)
     return Belongings(
         _toolbox(run.version.team, run.owner),
         memories.of_install(owner_id=run.owner_id, listing_id=run.version.listing_id, run_id=run.pk),
-        skills.of_owner(owner_id=run.owner_id, run_id=run.pk),
+        skills.of_owner(owner_id=run.owner_id, run_id=run.pk) if has_skills else None,
     )
 
 

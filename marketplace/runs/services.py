@@ -18,11 +18,13 @@ from agents_runtime.template.inputs import chosen
 from agents_runtime.workspace.files import Workspace
 from agents_runtime.workspace.project import Project
 from marketplace import refusals
+from marketplace.accounts import standing
 from marketplace.accounts.models import User
 from marketplace.catalog.models import Version
-from marketplace.catalog.queries import latest_version
+from marketplace.catalog.queries import latest_version, why_not_runnable
 from marketplace.ledger import services as ledger
-from marketplace.runs import dispatch, equipping, files, leases, queries, recording, seats, supply
+from marketplace.organisations.models import Organisation
+from marketplace.runs import dispatch, equipping, files, leases, paying, queries, recording, seats, supply
 from marketplace.runs.models import Run, Upload
 from marketplace.runs.orders import order_of
 
@@ -38,12 +40,14 @@ def launch(
     cap_micros: int,
     terms: Terms | None = None,
     upload: Upload | None = None,
+    organisation: Organisation | None = None,
     idempotency_key: str = "",
 ) -> Run:
-    """Holds the cap and queues the run. Every refusal comes before any money moves."""
+    """Holds the cap and queues the run. Every refusal comes before any money moves. An organisation pays if given."""
     with refusals.about("goal"):
         order = Order(version.team, clean_goal(goal), cap_micros, terms=terms or Terms())
-    run = Run(owner=user, version=version, upload=upload, idempotency_key=idempotency_key)
+    wallet = paying.wallet_for(user, organisation)
+    run = Run(owner=user, wallet=wallet, version=version, upload=upload, idempotency_key=idempotency_key)
     return _start_from(upload.manifest, run, order, note=upload.note) if upload else _start(run, order)
 
 
@@ -51,21 +55,23 @@ def continue_run(*, run: Run, cap_micros: int, idempotency_key: str = "") -> Run
     """Starts a linked run, with a cap of its own, that reuses the finished work of an interrupted one."""
     if not run.can_continue:
         raise refusals.Conflict("Only a run that was stopped, reached its cap or was interrupted can be continued.")
-    linked = Run(owner=run.owner, version=run.version, continues=run, idempotency_key=idempotency_key)
+    linked = _after(run, run.version, continues=run, idempotency_key=idempotency_key)
     return _start(linked, replace(order_of(run), cap_micros=cap_micros), list(history.carry_over(queries.entries(run))))
 
 
-def change(*, run: Run, goal: str, cap_micros: int, terms: Terms, idempotency_key: str = "") -> Run:
-    """Starts the team's latest version on a run's files. An input that is left out keeps its value."""
+def change(
+    *, run: Run, goal: str, cap_micros: int, terms: Terms, version: Version | None = None, idempotency_key: str = ""
+) -> Run:
+    """Starts the team, by default its latest version, on a run's files. An input left out keeps its value."""
     if not (ended := queries.ending(run)) or not ended.files:
         raise refusals.Conflict("Only a run that has ended with files can be changed.")
-    version, earlier = latest_version(user=run.owner, slug=run.version.listing.slug), order_of(run)
+    version, earlier = version or latest_version(user=run.owner, slug=run.version.listing.slug), order_of(run)
     terms = terms.model_copy(update={"inputs": changes.still_offered(earlier, version.team) | terms.inputs})
     with refusals.about("checks"):
         terms = changes.following(earlier, terms)
     with refusals.about("goal"):
         order = Order(version.team, clean_goal(goal), cap_micros, terms=terms)
-    child = Run(owner=run.owner, version=version, parent=run, idempotency_key=idempotency_key)
+    child = _after(run, version, parent=run, idempotency_key=idempotency_key)
     return _start_from(ended.files, child, order)
 
 
@@ -78,7 +84,7 @@ def fork(*, run: Run, step: str, correction: str, cap_micros: int, idempotency_k
     earlier = order_of(run)
     with refusals.about("step"):
         terms, carried = forks.fork(queries.entries(run), earlier.terms, step=step, correction=correction)
-    child = Run(owner=run.owner, version=run.version, parent=run, forked_at=step, idempotency_key=idempotency_key)
+    child = _after(run, run.version, parent=run, forked_at=step, idempotency_key=idempotency_key)
     return _start(child, replace(earlier, cap_micros=cap_micros, terms=terms), carried)
 
 
@@ -88,6 +94,12 @@ def stop(*, run: Run) -> None:
     Run.objects.filter(pk=run.pk, ended_at=None).update(stop_requested=True)
     if unheld := leases.unheld().select_for_update(no_key=True).filter(pk=run.pk).first():
         recording.close_without_running(unheld, StopReason.STOPPED, "The run was stopped.")
+
+
+def _after(run: Run, version: Version, **fields: object) -> Run:
+    return Run(
+        owner=run.owner, wallet=paying.wallet_for(run.owner, paying.organisation_of(run)), version=version, **fields
+    )
 
 
 def _start_from(manifest: Mapping[str, FileRef], run: Run, order: Order, *, note: str = "") -> Run:
@@ -100,20 +112,29 @@ def _start(run: Run, order: Order, carried: Sequence[Entry] = ()) -> Run:
     run.goal, run.cap_micros = order.goal, order.cap_micros
     if earlier := _launched_before(run, order):
         return earlier
+    _require_allowed(run, order)
     _require_possible(order, carried)
-    run.wallet = ledger.wallet_of(run.owner.party)
     with transaction.atomic():
         ledger.lock(run.wallet)
         if earlier := _launched_before(run, order):  # a twin of this request got there first
             return earlier
         if Run.objects.filter(owner=run.owner, ended_at=None).count() >= MAX_LIVE_RUNS_PER_USER:
             raise refusals.Conflict(f"You have {MAX_LIVE_RUNS_PER_USER:,} runs going. Wait for some, or stop them.")
+        if organisation := paying.organisation_of(run):
+            paying.require_allowance(run.owner, organisation, run.cap_micros)
         ledger.hold(wallet=run.wallet, amount_micros=run.cap_micros, reference=run.reference)
         run.save(force_insert=True)
         seats.invite(run, order)
         recording.append(run, [order.opening(), *carried])
         transaction.on_commit(lambda: dispatch.enqueue(run.pk), robust=True)
     return run
+
+
+def _require_allowed(run: Run, order: Order) -> None:
+    standing.require_unsuspended(run.owner)
+    if why := why_not_runnable(run.owner, run.version, is_begun=bool(run.continues_id or run.forked_at)):
+        raise refusals.Conflict(why)
+    equipping.require_grants(run.owner, run.version, order.terms.grants)
 
 
 def _require_possible(order: Order, carried: Sequence[Entry]) -> None:
@@ -148,4 +169,4 @@ def _launched_before(run: Run, order: Order) -> Run | None:
 
 def _request(run: Run, order: Order) -> tuple[object, ...]:
     links = run.continues_id, run.parent_id, run.forked_at
-    return run.version.listing_id, run.goal, run.cap_micros, links, order.terms.model_dump()
+    return run.version.listing_id, run.wallet_id, run.goal, run.cap_micros, links, order.terms.model_dump()

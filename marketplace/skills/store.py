@@ -6,6 +6,7 @@ from uuid import UUID
 from agents_runtime.core.skills import Registry, Skill
 from marketplace import database
 from marketplace.skills import queries, services
+from marketplace.skills.models import Release
 
 
 @dataclass(frozen=True)
@@ -14,7 +15,7 @@ class _Rows:
     run_id: UUID
 
     async def latest(self) -> list[Skill]:
-        rows = queries.newest(owner_id=self.owner_id)
+        rows = queries.newest(owner_id=self.owner_id).exclude(release__state=Release.State.TAKEN_DOWN)
         return await database.call(lambda: sorted((row.skill for row in rows), key=lambda skill: skill.name))
 
     async def add(self, skill: Skill, *, after: Skill | None) -> None:
