@@ -7,6 +7,7 @@ from agents_runtime.engine import checks
 from agents_runtime.engine.order import Order
 from agents_runtime.engine.terms import Terms
 from agents_runtime.template import Team
+from agents_runtime.template.inputs import still_valid
 from agents_runtime.workspace.project import Project
 
 MAX_EARLIER_GOALS = 6
@@ -23,8 +24,7 @@ def following(earlier: Order, terms: Terms) -> Terms:
 
 def still_offered(earlier: Order, team: Team) -> dict[str, str]:
     """The earlier run's inputs, less those that this version of its team no longer has."""
-    offered = team.inputs
-    return {name: value for name, value in earlier.inputs.items() if name in offered and value in offered[name].choices}
+    return still_valid(team.inputs, earlier.inputs)
 
 
 def starting_from(order: Order, project: Project) -> tuple[Order, Project]:

@@ -19,6 +19,7 @@ from agents_runtime.engine.order import CLOSING_KEY, Means, Order
 from agents_runtime.engine.reflection import reflect
 from agents_runtime.steps.base import run_in_order
 from agents_runtime.steps.scope import Scope
+from agents_runtime.template.inputs import typed
 from agents_runtime.verify.verdict import Delivery, judge
 from agents_runtime.workspace.files import Workspace
 
@@ -68,7 +69,7 @@ def root_scope(order: Order, means: Means, recorder: Recorder, budget: Budget, h
     grants = order.team.in_force(terms.grants, means.belongings.tools)
     project = terms.model_dump(include={"earlier_goals", "attended", "keep_old_tests"}) | asdict(means.sandbox.offer)
     project |= {"tools": list(grants.tools), "people": list(order.people)}
-    values = {"goal": order.goal, "project": project, **order.team.facts, **order.inputs}
+    values = {"goal": order.goal, "project": project, **order.team.facts, **typed(order.team.inputs, order.inputs)}
     return Scope(
         world,
         order.team.roles,

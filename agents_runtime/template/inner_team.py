@@ -20,7 +20,7 @@ from agents_runtime.steps.base import Step, run_in_order
 from agents_runtime.steps.lint import Lint
 from agents_runtime.steps.people import answer_key
 from agents_runtime.steps.scope import Scope
-from agents_runtime.template.inputs import chosen
+from agents_runtime.template.inputs import chosen, typed
 from agents_runtime.template.team import Team, parse_team
 from agents_runtime.workspace.files import BadFile, Workspace, clean_path
 
@@ -86,7 +86,8 @@ class InnerTeam(Step):
         if _depth.get() >= MAX_DEPTH:
             raise BadInput(f"Teams run inside each other at most {MAX_DEPTH} deep.")
         with timed():
-            inputs = chosen(team.inputs, {name: each.render(outer.visible) for name, each in self.inputs.items()})
+            given = {name: each.render(outer.visible) for name, each in self.inputs.items()}
+        inputs = typed(team.inputs, chosen(team.inputs, given))
         grants = _within(outer.grants, team)
         project = {"earlier_goals": [], "keep_old_tests": True, "attended": outer.attended, "people": []}
         project |= {"tools": list(grants.tools), **asdict(outer.world.sandbox.offer)}

@@ -13,7 +13,7 @@ from agents_runtime.steps.base import Name, Step, Steps, inspect_in_order
 from agents_runtime.steps.lint import Lint
 from agents_runtime.steps.remembering import Remembering, inspect_memory
 from agents_runtime.steps.roles import Label, Role, display_name
-from agents_runtime.template.inputs import Input, chosen
+from agents_runtime.template.inputs import Input, preset
 from agents_runtime.template.needs import Needs
 from agents_runtime.template.presentation import Presentation
 
@@ -90,7 +90,7 @@ def parse_team(text: str, *, source: str = "template") -> Team:
             for key, template in (("when", rule.when), ("say", rule.say)):
                 lint.seeing({"message"}).at("roles", name, "replies", at, key).uses(template)
     try:
-        chosen(team.inputs, team.example.inputs if team.example else {})
+        preset(team.inputs, team.example.inputs if team.example else {})
     except BadInput as error:
         lint.at("example", "inputs").fault(str(error))
     inspect_memory(team.memory, team.walk(), lint.at("memory"))

@@ -34,9 +34,22 @@ class SavedTeamSerializer(Shape):
 
 
 class InputSerializer(Shape):
+    type = serializers.CharField(help_text="choice, text, number, integer, boolean or file.")
     title = serializers.CharField(allow_null=True)
+    description = serializers.CharField()
+    default = serializers.CharField(allow_null=True, help_text="null for one that is required.")
     choices = serializers.DictField(child=serializers.CharField(), help_text="Each with what it means.")
-    default = serializers.CharField()
+    min = serializers.FloatField(allow_null=True)
+    max = serializers.FloatField(allow_null=True)
+    max_length = serializers.IntegerField(help_text="For text.")
+    extensions = serializers.ListField(child=serializers.CharField(), help_text="For a file; none means any.")
+    max_mib = serializers.IntegerField(help_text="For a file.")
+
+
+@extend_schema_field({"oneOf": [{"type": "string"}, {"type": "number"}, {"type": "boolean"}]})
+class InputValueField(serializers.CharField):
+    def to_internal_value(self, data: Any) -> str:
+        return str(data).lower() if isinstance(data, bool) else super().to_internal_value(data)
 
 
 class TeamVersionSerializer(SavedTeamSerializer):
@@ -67,7 +80,7 @@ class GrantsSerializer(Shape):
 
 
 class ChangeSerializer(GoalSerializer):
-    inputs = serializers.DictField(child=serializers.CharField(), required=False)
+    inputs = serializers.DictField(child=InputValueField(allow_blank=True), required=False)
     checks = ChecksField(required=False, help_text="Hidden from the team.")
     ask = serializers.BooleanField(source="attended", default=False, help_text="The team may wait for your answers.")
     people = serializers.DictField(
