@@ -15,7 +15,9 @@ def refresh(listing: Listing) -> None:
     standing = newest_first.filter(withdrawn_at=None)
     listing.offered = standing.filter(state=Version.State.APPROVED).first() if _is_open_to_strangers(listing) else None
     listing.offered_at = listing.offered.decided_at if listing.offered else None
-    team = (listing.offered or standing.first() or newest_first[0]).team
+    # Past buyers still see the title of a team that is no longer offered, so it must be one that was reviewed.
+    reviewed = listing.offered or newest_first.filter(state=Version.State.APPROVED).first()
+    team = (reviewed or standing.first() or newest_first[0]).team
     listing.title, listing.summary, listing.role_titles = team.label, team.summary, team.role_titles
     listing.category, listing.tags = team.category, list(team.tags)
     listing.permissions = sorted({each.kind.value for each in permissions.asked_by(team)})
