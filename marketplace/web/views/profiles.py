@@ -1,9 +1,50 @@
-from django.urls import URLPattern, path
+"""A creator's public page, and the form that writes it."""
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.http import require_http_methods
 from django.views.generic import TemplateView
 
-_PLACEHOLDER = TemplateView.as_view(template_name="404.html")
+from marketplace.accounts import profiles
+from marketplace.refusals import Refusal
+from marketplace.web.context import signed_in
 
-routes: list[URLPattern] = [
+_PLACEHOLDER = TemplateView.as_view(template_name="404.html")
+_FIELDS = ("handle", "name", "about")
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@login_required
+def edit(request: HttpRequest) -> HttpResponse:
+    user, onward, refusal = signed_in(request), _onward(request), None
+    saved = profiles.of(user)
+    typed = {name: getattr(saved, name, "") for name in _FIELDS}
+    if request.method == "POST":
+        typed = {name: request.POST.get(name, "") for name in _FIELDS}
+        try:
+            profiles.save(user=user, **typed)
+        except Refusal as refused:
+            refusal = refused
+        else:
+            messages.success(request, "Your profile is saved.")
+            return redirect(onward or "edit-profile")
+    context = {"profile": saved, "typed": typed, "refusal": refusal, "next": onward}
+    context |= {"max_about_chars": profiles.MAX_ABOUT_CHARS}
+    return render(request, "profiles/edit.html", context, status=refusal.http_status if refusal else 200)
+
+
+def _onward(request: HttpRequest) -> str:
+    """Where `next` asks to go, if that is a page of this store."""
+    address = request.POST.get("next") or request.GET.get("next", "")
+    is_path = address.startswith("/") and address.isprintable() and len(address) <= 2_000
+    return address if is_path and url_has_allowed_host_and_scheme(address, allowed_hosts=None) else ""
+
+
+routes = [
     path("creators/<slug:handle>", _PLACEHOLDER, name="profile"),
-    path("account/profile", _PLACEHOLDER, name="edit-profile"),
+    path("account/profile", edit, name="edit-profile"),
 ]

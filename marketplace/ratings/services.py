@@ -1,0 +1,73 @@
+"""Each change locks the listing first, which keeps its count and total exact."""
+
+from datetime import datetime
+
+from django.db import transaction
+from django.db.models import F
+
+from agents_runtime.core.text import printable
+from marketplace.accounts import standing
+from marketplace.accounts.models import User
+from marketplace.catalog.models import Listing
+from marketplace.ratings import queries
+from marketplace.ratings.models import STARS, Rating
+from marketplace.refusals import Conflict, Forbidden, Refusal
+
+MAX_TEXT_CHARS = 2_000
+
+
+@transaction.atomic
+def rate(*, user: User, listing: Listing, stars: int, text: str, now: datetime) -> Rating:
+    """A second rating by the same person replaces their first."""
+    standing.require_verified(user, to="review a team")
+    if reason := queries.why_not_rate(user, listing):
+        raise Forbidden(reason)
+    if stars not in STARS:
+        raise Refusal(f"Choose from {STARS[0]} to {STARS[-1]} stars.", field="stars")
+    text = _clean(text, field="text")
+    _lock(listing.pk)
+    rating = listing.ratings.filter(author=user).first() or Rating(listing=listing, author=user, stars=0)
+    if (rating.stars, rating.text) == (stars, text):
+        return rating
+    _count(listing.pk, ratings=0 if rating.pk else 1, stars=stars - rating.stars)
+    rating.stars, rating.text, rating.edited_at = stars, text, now if rating.pk else None
+    rating.version_id = queries.version_run_by(user, listing) or rating.version_id
+    rating.save()
+    return rating
+
+
+@transaction.atomic
+def remove(*, rating: Rating) -> None:
+    """With its reply. Removing one that is already gone does nothing."""
+    _lock(rating.listing_id)
+    if current := Rating.objects.filter(pk=rating.pk).first():
+        _count(current.listing_id, ratings=-1, stars=-current.stars)
+        current.delete()
+
+
+@transaction.atomic
+def reply(*, user: User, rating: Rating, text: str, now: datetime) -> None:
+    """An empty reply takes back the earlier one."""
+    if not queries.may_reply(user, rating.listing):
+        raise Forbidden("Only the team's creator can reply to its reviews.")
+    if text := _clean(text, field="reply"):
+        standing.require_verified(user, to="reply to a review")
+    _lock(rating.listing_id)
+    if not Rating.objects.filter(pk=rating.pk).update(reply=text, replied_at=now if text else None):
+        raise Conflict("That review has been deleted.")
+
+
+def _clean(typed: str, *, field: str) -> str:
+    text = printable(typed).strip()
+    if len(text) > MAX_TEXT_CHARS:
+        raise Refusal(f"Write at most {MAX_TEXT_CHARS:,} characters. This has {len(text):,}.", field=field)
+    return text
+
+
+def _lock(listing_id: int) -> None:
+    Listing.objects.select_for_update(no_key=True).only("pk").get(pk=listing_id)
+
+
+def _count(listing_id: int, *, ratings: int, stars: int) -> None:
+    listing = Listing.objects.filter(pk=listing_id)
+    listing.update(rating_count=F("rating_count") + ratings, rating_total=F("rating_total") + stars)

@@ -1,0 +1,57 @@
+from django.template.loader import render_to_string
+
+from marketplace.evidence import queries
+from marketplace.evidence.queries import Typical, typical
+from tests.support.evidence import ended, offered
+
+
+def estimate(version):
+    return " ".join(render_to_string("parts/estimate.html", {"typical": typical(version)}).split())
+
+
+def test_the_estimate_says_what_it_rests_on(person, buyer):
+    creator = person()
+    version = offered(creator)
+    assert typical(version) is None
+    assert "No run of this version has ended" in estimate(version)
+
+    ended(creator, version, 10)
+    assert "From 1 recent run by its creator" in estimate(version)
+
+    ended(buyer, version, 500, "gave_up")
+    assert "Its one recent run did not succeed, and spent $0.0005" in estimate(version)
+
+    for cents in (1, 2, 9):
+        ended(buyer, version, cents * 10_000, seconds=cents * 60)
+    assert typical(version) == Typical(4, 3, 20_000, 90_000, 120, is_creators_own=False)
+    assert "$0.02 and 2 min.</strong> A dear run costs $0.09. From 4 recent runs, of which 3" in estimate(version)
+
+
+def test_forks_changes_and_early_ends_never_lower_a_figure(person, buyer):
+    version = offered(person())
+    whole = ended(buyer, version, 1_000)
+    for reason in ("stopped", "cap_reached", "template_error"):
+        ended(buyer, version, 1, reason, seconds=1)
+    ended(buyer, version, 1, parent=whole)
+    fork = ended(buyer, version, 1, "stopped", parent=whole, forked_at="write")
+    ended(buyer, version, 1, continues=fork)
+    assert typical(version) == Typical(4, 1, 1_000, 1_000, 10, is_creators_own=False)
+
+    ended(buyer, version, 7_000, "cap_reached")
+    assert typical(version).high_cost_micros == 7_000
+
+
+def test_a_run_and_its_continuations_count_once_at_their_whole_cost(person, buyer):
+    version = offered(person())
+    first = ended(buyer, version, 400, "cap_reached")
+    second = ended(buyer, version, 300, "stopped", continues=first)
+    ended(buyer, version, 5, continues=second)
+    assert typical(version) == Typical(1, 1, 705, 705, 30, is_creators_own=False)
+
+
+def test_only_recent_runs_count(person, buyer, monkeypatch):
+    monkeypatch.setattr(queries, "MAX_RUNS", 2)
+    version = offered(person())
+    for micros in (900, 900, 900, 5, 5):
+        ended(buyer, version, micros)
+    assert (typical(version).runs, typical(version).high_cost_micros) == (2, 5)
