@@ -20,5 +20,9 @@ class Draft(models.Model):
     scratch = models.OneToOneField(Listing, on_delete=models.PROTECT, null=True, related_name="+")  # for test runs
     saved_at = models.DateTimeField(db_default=Now())
 
+    # Read from the text as it is saved, so that a list parses nothing.
+    title = models.CharField(max_length=80, db_default="", default="", blank=True)
+    is_valid = models.BooleanField(db_default=False, default=False)
+
     def __str__(self) -> str:
         return f"draft {self.pk}"

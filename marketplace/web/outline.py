@@ -23,12 +23,12 @@ class Stage:
     repair: list["Stage"]
 
 
-def stages(team: Team) -> list[Stage]:
-    """Without the plumbing: steps that involve no role, command or file."""
-    return list(_stages(team, team.steps))
+def stages(team: Team, *, with_plumbing: bool = False) -> list[Stage]:
+    """Plumbing is the steps that involve no role, command or file."""
+    return list(_stages(team, team.steps, with_plumbing))
 
 
-def _stages(team: Team, steps: Sequence[Step]) -> Iterator[Stage]:
+def _stages(team: Team, steps: Sequence[Step], with_plumbing: bool) -> Iterator[Stage]:
     for step in steps:
         stage = Stage(
             id=step.id,
@@ -39,10 +39,11 @@ def _stages(team: Team, steps: Sequence[Step]) -> Iterator[Stage]:
             reviewer=_shown(team, [step.review.by])[0] if step.review else "",
             runs_code=step.runs_code or step.check is not None,
             is_optional=step.when is not None,
-            nested=list(_stages(team, step.nested)),
-            repair=list(_stages(team, step.repair or ())),
+            nested=list(_stages(team, step.nested, with_plumbing)),
+            repair=list(_stages(team, step.repair or (), with_plumbing)),
         )
-        if stage.nested or stage.roles or stage.reviewer or stage.runs_code or getattr(step, "writes", None):
+        does_work = stage.roles or stage.reviewer or stage.runs_code or getattr(step, "writes", None)
+        if with_plumbing or stage.nested or does_work:
             yield stage
 
 
