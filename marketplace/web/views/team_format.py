@@ -1,6 +1,17 @@
-from django.urls import URLPattern
-from django.views.generic import TemplateView
+"""The team format's JSON Schema, for the studio's editor and anybody's own."""
 
-_PLACEHOLDER = TemplateView.as_view(template_name="404.html")
+from django.http import HttpRequest, JsonResponse
+from django.urls import path
+from django.views.decorators.cache import cache_control
+from django.views.decorators.http import require_safe
 
-routes: list[URLPattern] = []
+from agents_runtime.template.schema import json_schema
+
+
+@require_safe
+@cache_control(public=True, max_age=600)
+def team_schema(request: HttpRequest) -> JsonResponse:
+    return JsonResponse(json_schema(), headers={"Access-Control-Allow-Origin": "*"})
+
+
+routes = [path("schema/team.json", team_schema, name="team-schema")]
