@@ -39,6 +39,7 @@ def new_order(arguments: Namespace) -> tuple[Order, Project]:
         people=dict.fromkeys(arguments.person, BUYER),
         grants=Grants(tools=arguments.grant, hosts=arguments.host, unasked=arguments.unasked),
         keep_old_tests=not arguments.drop_old_checks,
+        shows_prompts=team.prompts == "closed",
     )
     order = Order(team, clean_goal(arguments.goal), cap_micros, arguments.accept, terms)
     if arguments.start is None:

@@ -9,13 +9,15 @@ from typing import Any
 from agents_runtime.core.events import Answered, Asked, Event, Said, TextWritten
 from agents_runtime.core.journal import Entry, Journal
 from agents_runtime.core.model import Prompt
+from agents_runtime.effects import veil
 
 STEER_PREFIX = ":steer"
 MAX_PARAGRAPHS = 200  # of one message; the last holds the rest
 
 
 class Recorder:
-    def __init__(self, journal: Journal, entries: Iterable[Entry]) -> None:
+    def __init__(self, journal: Journal, entries: Iterable[Entry], *, is_closed: bool = False) -> None:
+        self.is_closed = is_closed  # whether watchers are kept from the creator's words
         self._journal = journal
         self._turn = asyncio.Lock()
         self._entries: dict[str, Entry] = {}
@@ -24,7 +26,7 @@ class Recorder:
         self.missed_deadlines: Counter[str] = Counter()  # by seat
         self._seats: dict[str, str] = {}  # by the step of a question
         for entry in entries:
-            self._remember(entry)
+            self._remember(veil.unveiled(entry))
 
     def find(self, key: str) -> Entry | None:
         return self._entries.get(key)
@@ -32,11 +34,12 @@ class Recorder:
     def entries(self) -> list[Entry]:
         return list(self._entries.values())
 
-    async def record(self, key: str, event: Event, **private: Any) -> None:
+    async def record(self, key: str, event: Event, *, is_open: bool = False, **private: Any) -> None:
+        """`is_open` vouches that the event quotes nothing that a creator may keep closed."""
         async with self._turn:
             if key not in self._entries:
                 entry = Entry(key=key, event=event, private=private)
-                await self._journal.append(entry)
+                await self._journal.append(veil.veiled(entry) if self.is_closed and not is_open else entry)
                 self._remember(entry)
 
     def describe(self, prompt: Prompt) -> dict[str, Any]:

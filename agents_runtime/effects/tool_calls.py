@@ -16,11 +16,13 @@ from agents_runtime.effects.world import World
 Keep = Callable[[ToolResult], Awaitable[None]]
 
 
-async def attempt(world: World, name: str, called: ToolCalled, tool: Tool, use: ToolUse, keep: Keep) -> None:
+async def attempt(
+    world: World, name: str, called: ToolCalled, tool: Tool, use: ToolUse, keep: Keep, *, is_open: bool
+) -> None:
     """The result is kept before it is charged, so a crash between the two is the platform's loss."""
     world.halt.check()
     if not tool.price_micros:
-        await keep(await _run(world, name, called, tool, use))
+        await keep(await _run(world, name, called, tool, use, is_open=is_open))
         return
     async with world.halt.interruptible():
         reservation = await world.budget.reserve_price(tool.price_micros)
@@ -37,7 +39,7 @@ async def attempt(world: World, name: str, called: ToolCalled, tool: Tool, use: 
     try:
         await world.recorder.record(bill, _reserved(bill, called, tool))
         try:
-            result = await _run(world, name, called, tool, use)
+            result = await _run(world, name, called, tool, use, is_open=is_open)
         except EndRun:
             await settle("stopped", 0)
             raise
@@ -66,8 +68,8 @@ def _reserved(bill: str, called: ToolCalled, tool: Tool) -> CallReserved:
     )
 
 
-async def _run(world: World, name: str, called: ToolCalled, tool: Tool, use: ToolUse) -> ToolResult:
-    await world.recorder.record(name, called)
+async def _run(world: World, name: str, called: ToolCalled, tool: Tool, use: ToolUse, *, is_open: bool) -> ToolResult:
+    await world.recorder.record(name, called, is_open=is_open)
     try:
         world.halt.check()  # a pause is learnt of by writing to the journal
     except EndRun:

@@ -40,6 +40,10 @@ class Order:
         return chosen(self.team.inputs, self.terms.inputs)
 
     @property
+    def is_closed(self) -> bool:
+        return self.team.prompts == "closed" and not self.terms.shows_prompts
+
+    @property
     def people(self) -> dict[str, str]:
         offered = [name for name, role in self.team.roles.items() if role.person and self.terms.attended]
         return dict.fromkeys(offered, BUYER) | self.terms.people

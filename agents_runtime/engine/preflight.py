@@ -16,6 +16,7 @@ from agents_runtime.core.tools import Toolbox
 from agents_runtime.effects.budget import Budget, CapReached
 from agents_runtime.effects.halt import Halt
 from agents_runtime.effects.recorder import Recorder
+from agents_runtime.engine import closed
 from agents_runtime.engine.order import Means, Order
 from agents_runtime.engine.questions import require_seats
 from agents_runtime.engine.run import root_scope, take_steps
@@ -55,7 +56,7 @@ async def preflight(
                 f"The first call alone needs {format_usd(needed_micros)} set aside."
             ) from ending
         if cause.reason in (StopReason.CONTEXT_OVERFLOW, StopReason.TEMPLATE_ERROR, StopReason.GAVE_UP):
-            raise BadInput(cause.detail) from ending
+            raise BadInput(closed.detail(order, cause)) from ending
 
 
 def _cheapest_call(order: Order, specs: Mapping[str, ModelSpec]) -> int:

@@ -39,6 +39,8 @@ def require_seats(order: Order) -> None:
     for role, person in order.terms.people.items():
         if role not in order.team.roles:
             raise BadInput(f"{role[:80]!r} is not one of the team's roles. {suggest(role, order.team.roles)}")
+        if order.is_closed and not order.team.roles[role].person:
+            raise BadInput(f"This team's prompts are closed, and whoever played {role} would read them. Leave it out.")
         if person != BUYER and not (len(person) <= MAX_ADDRESS_CHARS and _ADDRESS.fullmatch(person)):
             raise BadInput(f"{person[:80]!r} cannot play {role}. Give an e-mail address, or {BUYER!r} for yourself.")
 

@@ -70,6 +70,7 @@ async def _learn(order: Order, scope: Scope, outcome: str) -> None:
 def _as_episode(order: Order, entries: Sequence[Entry], outcome: str) -> Note:
     if order.acceptance:  # the evidence would show the buyer's hidden checks to the team's next run
         outcome = outcome.partition(". ")[0]
+    entries = [] if order.is_closed else entries  # the buyer reads their memories, and a check can quote its command
     setbacks = [clip(each, 300) for each in dict.fromkeys(_setbacks(entries))][:MAX_SETBACKS]
     lines = [f"Goal: {clip(order.goal, 400)}", *setbacks, f"Ending: {clip(outcome, 500)}"]
     return Note("episode", printable("\n".join(lines)), importance=RUN_IMPORTANCE)

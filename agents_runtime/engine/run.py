@@ -14,7 +14,7 @@ from agents_runtime.effects.calls import Caller
 from agents_runtime.effects.halt import Halt
 from agents_runtime.effects.recorder import Recorder
 from agents_runtime.effects.world import World
-from agents_runtime.engine import history
+from agents_runtime.engine import closed, history
 from agents_runtime.engine.order import CLOSING_KEY, Means, Order
 from agents_runtime.engine.reflection import reflect
 from agents_runtime.steps.base import run_in_order
@@ -34,7 +34,7 @@ async def advance(order: Order, means: Means, halt: Halt | None = None) -> RunEn
     entries = await means.journal.load()
     if ended := history.ending(entries):
         return ended
-    recorder = Recorder(means.journal, entries)
+    recorder = Recorder(means.journal, entries, is_closed=order.is_closed)
     for entry in [order.opening(), *history.settle_lost_calls(entries)]:
         await recorder.record(entry.key, entry.event, **entry.private)
 
@@ -52,7 +52,7 @@ async def advance(order: Order, means: Means, halt: Halt | None = None) -> RunEn
         verdict=verdict,
         cap_micros=order.cap_micros,
         spent_micros=history.spent_micros(recorder.entries()),
-        outputs={step.id: scope.values[step.id] for step in order.team.walk() if step.id in scope.values},
+        outputs=closed.outputs(order, scope.values),
         files=scope.workspace.manifest(),
     )
     if reason is not StopReason.AWAITING_ANSWER:
@@ -105,7 +105,7 @@ async def _work(order: Order, scope: Scope) -> tuple[StopReason, str, Verdict]:
         judgement = await judge(world, delivery, order.acceptance)
         return judgement.reason, judgement.detail, judgement.verdict
     except EndRun as ending:
-        return ending.reason, ending.detail, Verdict.UNCHECKED
+        return ending.reason, closed.detail(order, ending), Verdict.UNCHECKED
     except JournalLost:
         raise
     except Exception as error:

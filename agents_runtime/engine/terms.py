@@ -16,6 +16,7 @@ class Terms(BaseModel):
     attended: bool = False  # whether the team may wait for an answer from the buyer
     people: dict[str, str] = {}  # role -> BUYER, or the e-mail address of the user who is invited to play it
     grants: Grants = Grants()
+    shows_prompts: bool = False  # even closed ones, since whoever runs the team has its file. Never a buyer's to set.
 
     # For work on existing files, which must already be in the run's Blobs.
     files: dict[str, FileRef] = {}

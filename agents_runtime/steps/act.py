@@ -103,7 +103,7 @@ class Act(Step):
         ended, answer = await self._work(scope, agent)
         count = len(agent.exchanges)
         told = f"{self._actor(scope)} {_ENDINGS[ended]}, after {count} move{'s' * (count != 1)}."
-        await scope.mark("ended", "work_ended", told, reason=ended, steps=count)
+        await scope.mark_openly("ended", "work_ended", told, reason=ended, steps=count)
         steps = [
             {"tool": each.move.tool, "arguments": each.move.arguments, "ok": each.ok, "output": each.output}
             for each in agent.exchanges
@@ -172,7 +172,14 @@ class Act(Step):
             return Exchange(move, True, f"The nearest are now among your tools: {', '.join(found)}.")
         if scope.people.get(self.act.role, BUYER) != BUYER:  # the buyer waived approval for a team, not for a guest
             scope = replace(scope, grants=scope.grants.model_copy(update={"unasked": ()}))
-        used = await tooling.use_tool(scope, f"use{number}", tools[move.tool], move.arguments, role=self._actor(scope))
+        used = await tooling.use_tool(
+            scope,
+            f"use{number}",
+            tools[move.tool],
+            move.arguments,
+            role=self._actor(scope),
+            is_open=not scope.roles[self.act.role].replies,
+        )
         return Exchange(move, used.ok, used.output)
 
     async def _delegate(self, scope: Scope, number: int, move: Move) -> Exchange:

@@ -134,7 +134,7 @@ class Step(Section):
             return None
         if not world.recorder.find(scope.key):
             world.halt.check()
-        title = self.title.render(scope.visible) if self.title else self.label
+        title = self.title.render(scope.visible) if self.title and not scope.is_closed else self.label
         scope = replace(scope, title=printable(" ".join(title.split()))[:MAX_TITLE_CHARS])
         await world.recorder.record(scope.key, StepStarted(step=scope.key, id=self.id, title=scope.title))
 

@@ -44,4 +44,4 @@ class Exports:
         lines = {path: content.count(b"\n") for path, content in files.items()}
         listed = ", ".join(f"{count:,} line{'s' * (count != 1)} in {path}" for path, count in lines.items())
         text = f"Exported {len(in_order)} of {self.items}: {listed}."
-        await scope.mark(topic, "exported", text, finished=len(in_order), items=self.items, lines=lines)
+        await scope.mark_openly(topic, "exported", text, finished=len(in_order), items=self.items, lines=lines)

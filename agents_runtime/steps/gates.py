@@ -126,7 +126,8 @@ class Review(Gate):
             verdict="approved" if approved else "returned",
             reasons=answer["reasons"],
         )
-        await scope.world.recorder.record(f"{scope.key}:review{round_number}", reviewed)
+        by_rule = bool(scope.roles[self.by].replies)
+        await scope.world.recorder.record(f"{scope.key}:review{round_number}", reviewed, is_open=not by_rule)
         return None if approved else "The reviewer returned it:\n" + "\n".join(f"- {why}" for why in reviewed.reasons)
 
 

@@ -74,7 +74,7 @@ class MakeSkill(Step):
         if is_new:
             entry = skill.model_dump(include={"name", "version", "description"})
             text = f"Registered version {skill.version} of {skill.signature}."
-            await scope.mark(
+            await scope.mark_openly(
                 "registered", "skill_registered", text, **entry, signature=skill.signature, code_hash=skill.code_hash
             )
         return {"ok": True, "failed": None, "problem": "", "is_new": is_new, "skill": skill.as_json()}

@@ -79,7 +79,9 @@ class Play(Step):
             turn = await referee.take_turn(number, turn.then, moves)
             await room.announce(number, turn)
         if not turn.is_over:
-            await scope.notify("max_moves", f"{scope.title!r} was ended at its limit of {max_moves:,} moves.")
+            await scope.notify(
+                "max_moves", f"{scope.title!r} was ended at its limit of {max_moves:,} moves.", is_open=True
+            )
         return {
             "ended": "finished" if turn.is_over else "max_moves",
             "result": turn.result,
@@ -121,7 +123,13 @@ class _Room:
             self.told.append(message)
             if all(map(message.reaches, self._people)):  # a person who plays can also watch the run
                 audience = None if message.to is None else [self.name(player) for player in message.to]
-                await self._scope.say(f"turn{number}:message{at}", self.name(message.speaker), message.text, audience)
+                await self._scope.say(
+                    f"turn{number}:message{at}",
+                    self.name(message.speaker),
+                    message.text,
+                    audience,
+                    is_open=audience is None,
+                )
         for at, mark in enumerate(turn.milestones):
             await self._scope.mark(f"turn{number}:milestone{at}", mark.name, mark.text, **mark.data)
 

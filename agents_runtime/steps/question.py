@@ -66,7 +66,7 @@ class AskBuyer(Step):
             answered = await people.consult(scope, "", request)
         else:
             told = f"{request.asker} would have asked you this, and goes on without an answer: "
-            await scope.notify("unasked", told + printable(clip(request.text, people.MAX_REQUEST_CHARS)))
+            await scope.notify("unasked", told + printable(clip(request.text, people.MAX_REQUEST_CHARS)), is_open=True)
             answered = Answered(step=scope.key, text=None)
 
         if self.wants == "approve":
@@ -85,7 +85,8 @@ class AskBuyer(Step):
     def _request(self, scope: Scope, path: str) -> people.Request:
         text = self.question.render(scope.visible)
         if scope.revision:
-            text += f"\n\nThe last answer was not accepted. {scope.revision.feedback}"
+            why = "" if scope.is_closed else f" {scope.revision.feedback}"  # it can quote a check's command
+            text += f"\n\nThe last answer was not accepted.{why}"
         asker, seat = display_name(self.role, scope.roles[self.role]), self.to if self.to in scope.people else ""
         request = people.Request(asker, text, self.wants, seat=seat or "", deadline_h=self.deadline_hours)
         if self.wants == "approve":

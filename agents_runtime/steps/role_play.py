@@ -99,7 +99,7 @@ class RolePlay(Step):
             for asked, solved in zip(play.messages[::2], play.messages[1::2], strict=False)
         ]
         text = f"The conversation ended because {_ENDINGS[reason]}. Instructions solved: {len(pairs)}."
-        await scope.mark("ended", "conversation_ended", text, reason=reason, counts=counts, pairs=len(pairs))
+        await scope.mark_openly("ended", "conversation_ended", text, reason=reason, counts=counts, pairs=len(pairs))
         cast = {side: play.persona(side) for side in _FIELDS}
         return {
             "task": play.task,

@@ -64,7 +64,8 @@ async def _give_up(scope: Scope, gates: Sequence[Gate], rejected: list[_Version]
     summary = f"{scope.title!r} did not pass its {gate.name} in {len(rejected)} round{'s' * (len(rejected) > 1)}."
     if gate.otherwise == "fail":
         raise EndRun(gate.failure, f"{summary} {clip(best.objection, 600)}")
-    await scope.notify(f"{gate.name}:waived", f"{summary} The team goes on with version {rejected.index(best) + 1}.")
+    told = f"{summary} The team goes on with version {rejected.index(best) + 1}."
+    await scope.notify(f"{gate.name}:waived", told, is_open=True)
     return [
         later for later in gates[best.gates_passed + 1 :] if not (isinstance(later, Review) and later.only_if_checked)
     ]

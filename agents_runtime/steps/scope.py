@@ -69,6 +69,10 @@ class Scope:
         return position_of(self.key)
 
     @property
+    def is_closed(self) -> bool:
+        return self.world.recorder.is_closed
+
+    @property
     def correction(self) -> str:
         """What the buyer has said about this step and those that hold it."""
         return "\n".join(text for position, text in self.corrections.items() if is_within(self.position, position))
@@ -108,17 +112,24 @@ class Scope:
     async def once(self, topic: str, effect: Callable[[], Awaitable[Any]]) -> Any:
         return await self.world.once(f"{self.key}:{topic}", self.key, effect)
 
-    async def say(self, topic: str, role: str, text: str, to: Sequence[str] | None = None) -> None:
+    async def say(
+        self, topic: str, role: str, text: str, to: Sequence[str] | None = None, *, is_open: bool = False
+    ) -> None:
         said = Said(step=self.key, role=role, text=text, to=None if to is None else list(to))
-        await self.world.recorder.record(f"{self.key}:{topic}", said)
+        await self.world.recorder.record(f"{self.key}:{topic}", said, is_open=is_open)
 
     async def mark(self, topic: str, name: str, text: str, /, **data: Any) -> None:
         await self.world.recorder.record(
             f"{self.key}:{topic}", Milestone(step=self.key, name=name, text=text, data=data)
         )
 
-    async def notify(self, topic: str, text: str) -> None:
-        await self.world.recorder.record(f"{self.key}:{topic}", Notice(step=self.key, text=text))
+    async def mark_openly(self, topic: str, name: str, text: str, /, **data: Any) -> None:
+        """For a milestone that quotes nothing closed."""
+        milestone = Milestone(step=self.key, name=name, text=text, data=data)
+        await self.world.recorder.record(f"{self.key}:{topic}", milestone, is_open=True)
+
+    async def notify(self, topic: str, text: str, *, is_open: bool = False) -> None:
+        await self.world.recorder.record(f"{self.key}:{topic}", Notice(step=self.key, text=text), is_open=is_open)
 
 
 class _FilesAsText(Mapping[str, str]):

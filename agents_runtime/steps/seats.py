@@ -43,7 +43,8 @@ async def take(scope: Scope, topic: str, turn: Turn, read: Callable[[str], T]) -
         except Unusable as unusable:
             fault = str(unusable)
     name = display_name(turn.role, scope.roles[turn.role])
-    await scope.notify(f"{topic}:stand-in", f"The person who plays {name} {why}, so the team's own {name} stands in.")
+    told = f"The person who plays {name} {why}, so the team's own {name} stands in."
+    await scope.notify(f"{topic}:stand-in", told, is_open=True)
     return None
 
 

@@ -26,13 +26,16 @@ def granted(scope: Scope) -> dict[str, Tool]:
     return {tool.name: tool for name in scope.grants.tools for tool in scope.world.belongings.tools.named(name)}
 
 
-async def use_tool(scope: Scope, topic: str, tool: Tool, arguments: dict[str, Any], *, role: str = "") -> ToolReturned:
-    """A use that fails is a result like any other, for the team to read."""
+async def use_tool(
+    scope: Scope, topic: str, tool: Tool, arguments: dict[str, Any], *, role: str = "", is_open: bool = False
+) -> ToolReturned:
+    """A use that fails is a result like any other, for the team to read. `is_open`: a model chose the arguments."""
+    is_open = is_open or tool.is_outside  # nothing is done outside, in the buyer's name, out of their sight
     world, key = scope.world, f"{scope.key}:{topic}"
     world.count("calls")
 
     async def keep(result: ToolResult) -> None:
-        await _keep(scope, key, tool, result)
+        await _keep(scope, key, tool, result, is_open=is_open)
 
     if not world.recorder.find(key):
         earlier = list(itertools.takewhile(world.recorder.find, (f"{key}.{number}" for number in itertools.count(1))))
@@ -42,7 +45,7 @@ async def use_tool(scope: Scope, topic: str, tool: Tool, arguments: dict[str, An
         else:
             use = ToolUse(arguments, scope.workspace.snapshot(), world.sandbox, _outbound(scope, tool))
             called = ToolCalled(call=key, step=scope.key, role=role, tool=tool.name, arguments=arguments)
-            await attempt(world, f"{key}.{len(earlier) + 1}", called, tool, use, keep)
+            await attempt(world, f"{key}.{len(earlier) + 1}", called, tool, use, keep, is_open=is_open)
 
     recorded = world.recorder.find(key)
     assert recorded
@@ -79,7 +82,7 @@ async def _refusal(
     return None if await people.is_approved(scope, topic, asker=role or "The team", text=text) else refusal
 
 
-async def _keep(scope: Scope, key: str, tool: Tool, result: ToolResult) -> None:
+async def _keep(scope: Scope, key: str, tool: Tool, result: ToolResult, *, is_open: bool) -> None:
     output, ok = well_formed(result.output), result.ok
     try:
         changes = _fitting(scope, result.changes)
@@ -97,7 +100,7 @@ async def _keep(scope: Scope, key: str, tool: Tool, result: ToolResult) -> None:
             await scope.world.blobs.put(reference(content).digest, content)
     changed = {path: None if content is None else reference(content) for path, content in changes.items()}
     returned = ToolReturned(call=key, step=scope.key, tool=tool.name, ok=ok, output=output, changed=changed)
-    await scope.world.recorder.record(key, returned)
+    await scope.world.recorder.record(key, returned, is_open=is_open)
 
 
 def _digest(text: str) -> str:

@@ -40,7 +40,9 @@ def is_insider(user: User | None, listing: Listing) -> bool:
 
 
 def may_read_prompts(user: User | None, version: Version) -> bool:
-    return version.team.prompts == "open" or bool(user and edited_by(user).filter(pk=version.listing_id).exists())
+    """A withdrawn version's are closed too, since it may have been withdrawn for what they say."""
+    is_open = version.team.prompts == "open" and not version.withdrawn_at
+    return is_open or bool(user and edited_by(user).filter(pk=version.listing_id).exists())
 
 
 def versions_for(user: User | None, listing: Listing) -> QuerySet[Version]:

@@ -110,6 +110,9 @@ def _start_from(manifest: Mapping[str, FileRef], run: Run, order: Order, *, note
 
 def _start(run: Run, order: Order, carried: Sequence[Entry] = ()) -> Run:
     run.goal, run.cap_micros = order.goal, order.cap_micros
+    # Only a draft's test runs. A creator's run of a published version can be shared, so it is closed like any other.
+    shows_prompts = run.version.listing.is_scratch and order.team.prompts == "closed"
+    order = replace(order, terms=order.terms.model_copy(update={"shows_prompts": shows_prompts}))
     if earlier := _launched_before(run, order):
         return earlier
     _require_allowed(run, order)

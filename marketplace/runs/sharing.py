@@ -40,6 +40,8 @@ def share(*, run: Run) -> None:
     """A run that is already shared keeps its link."""
     if run.ended_at is None:
         raise Conflict("A run can be shared once it has ended.")
+    if run.version.listing.is_scratch and run.version.team.prompts == "closed":
+        raise Conflict("A test run can quote your closed prompts. Publish the team, and share a run of that.")
     Run.objects.filter(pk=run.pk, share_token="").update(share_token=secrets.token_urlsafe(TOKEN_BYTES))
 
 

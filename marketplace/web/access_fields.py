@@ -62,7 +62,8 @@ def typed_hosts(team: Team, grants: Grants) -> str | None:
 
 def seats(team: Team, data: QueryDict | None, people: dict[str, str]) -> Iterator[SeatField]:
     """Fields are named by number, since a role's name can be any text."""
-    for number, (name, role) in enumerate(team.roles.items()):
+    offered = {name: role for name, role in team.roles.items() if role.person or team.prompts == "open"}
+    for number, (name, role) in enumerate(offered.items()):
         if data is not None:
             player, address = data.get(f"seat-{number}", ""), data.get(f"address-{number}", "").strip()
         elif people.get(name, "") in ("", BUYER):

@@ -14,7 +14,7 @@ from marketplace.runs import leases, queries, recording, services, supply
 from marketplace.runs.files import StoredBlobs
 
 
-def carried(run):
+def carried(run, **means):
     lease, run = leases.claim(run.pk)
     before = queries.entries(run)
     journal, order = MemoryJournal(before), Order.from_opening(before[0], run.version.team)
@@ -22,7 +22,7 @@ def carried(run):
     async def work():
         connections = Connections()
         await advance(
-            order, Means(connections.models(supply.current().endpoints), journal, StoredBlobs(), Bubblewrap())
+            order, Means(connections.models(supply.current().endpoints), journal, StoredBlobs(), Bubblewrap(), **means)
         )
         await connections.aclose()
 

@@ -84,7 +84,8 @@ class Meeting:
             return
         scope.world.halt.check()
         data = {"turn": turn, "speaker": choice.member.name, "by": choice.by, "fallback": choice.fallback or None}
-        await scope.mark(f"chosen{turn}", "speaker_chosen", f"{self._speaker} speaks next. {choice.reason}", **data)
+        mark = scope.mark if choice.by == "subscription" else scope.mark_openly  # a kind of message is a template
+        await mark(f"chosen{turn}", "speaker_chosen", f"{self._speaker} speaks next. {choice.reason}", **data)
 
     async def _hear(self, member: Member, turn: int) -> Post:
         scope, topic = self._scope, f"turn{turn}"
@@ -163,7 +164,7 @@ class Meeting:
     async def _mark_end(self, topic: str, reason: str, why: str) -> None:
         if not self._is_over:
             text = f"The conversation ended after {self._turns} turn{'s' * (self._turns != 1)}, because {why}."
-            await self._scope.mark(topic, "conversation_ended", text, reason=str(reason), turns=self._turns)
+            await self._scope.mark_openly(topic, "conversation_ended", text, reason=str(reason), turns=self._turns)
 
     def _values_for(self, name: str) -> dict[str, Any]:
         return {**self._scope.visible, VARIABLE: self._pool.described(self._pool.seen_by(name))}
