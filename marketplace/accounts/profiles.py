@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
 
 from agents_runtime.core.text import printable
 from marketplace.accounts import standing
@@ -31,6 +32,10 @@ _LOOKALIKES = str.maketrans(
 
 def of(user: User) -> Profile | None:
     return Profile.objects.filter(user=user).first()
+
+
+def on_show() -> QuerySet[Profile]:
+    return Profile.objects.filter(user__is_active=True, user__suspended_at=None).select_related("user")
 
 
 def save(*, user: User, handle: str, name: str, about: str) -> Profile:

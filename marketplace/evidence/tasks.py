@@ -1,8 +1,11 @@
+from django.utils import timezone
+
 from marketplace.config.celery import app
+from marketplace.evidence import prices
 
 
 def refresh() -> None:
-    pass  # PLACEHOLDER
+    prices.refresh(now=timezone.now())
 
 
 app.task(refresh, name="evidence.refresh")

@@ -25,13 +25,14 @@ def of(listing: Listing) -> QuerySet[Rating]:
     return ratings.defer("version__template").order_by("-pk")
 
 
-def readable_by(user: User | None) -> QuerySet[Rating]:
-    return Rating.objects.filter(listing__in=catalog.reachable_by(user))
+def addressed_to(user: User) -> QuerySet[Rating]:
+    """Those that they may reply to."""
+    return Rating.objects.filter(listing__owner=user).select_related("listing")
 
 
 def spread(listing: Listing) -> list[Share]:
     """From five stars down."""
-    counts = dict(listing.ratings.values_list("stars").annotate(Count("*")))
+    counts = dict(listing.ratings.values_list("stars").annotate(count=Count("*")))
     total = sum(counts.values()) or 1
     return [Share(stars, counts.get(stars, 0), round(100 * counts.get(stars, 0) / total)) for stars in reversed(STARS)]
 
@@ -52,7 +53,3 @@ def why_not_rate(user: User, listing: Listing) -> str:
     if not version_run_by(user, listing):
         return "You can review this team once a run of yours has done some work and ended."
     return ""
-
-
-def may_reply(user: User | None, listing: Listing) -> bool:
-    return user is not None and listing.owner_id == user.pk

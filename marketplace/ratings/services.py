@@ -48,7 +48,7 @@ def remove(*, rating: Rating) -> None:
 @transaction.atomic
 def reply(*, user: User, rating: Rating, text: str, now: datetime) -> None:
     """An empty reply takes back the earlier one."""
-    if not queries.may_reply(user, rating.listing):
+    if rating.listing.owner_id != user.pk:
         raise Forbidden("Only the team's creator can reply to its reviews.")
     if text := _clean(text, field="reply"):
         standing.require_verified(user, to="reply to a review")

@@ -1,5 +1,6 @@
 """A Markdown file as HTML that can run nothing, load nothing, and link only to the web or to the run's own files."""
 
+import functools
 import posixpath
 import re
 from collections.abc import Mapping
@@ -40,7 +41,13 @@ def is_document(path: str) -> bool:
     return path.lower().endswith(SUFFIXES)
 
 
-def rendered(text: str, *, path: str, addresses: Mapping[str, str]) -> SafeString:
+@functools.lru_cache(maxsize=256)
+def readme(text: str) -> SafeString:
+    """A team's, which its listing shows under a heading of its own."""
+    return rendered(text, path="", addresses={}, below_heading=2) if text.strip() else SafeString()
+
+
+def rendered(text: str, *, path: str, addresses: Mapping[str, str], below_heading: int = 1) -> SafeString:
     """`addresses` has the page of each file that the document may link to, by its path."""
     markdown = MarkdownIt("commonmark", {"html": False}).enable("strikethrough")
     text = text[:MAX_CHARS]
@@ -50,7 +57,7 @@ def rendered(text: str, *, path: str, addresses: Mapping[str, str]) -> SafeStrin
     links = 0
     for token in tokens:
         if token.type in ("heading_open", "heading_close"):
-            token.tag = f"h{min(int(token.tag[1]) + 1, 6)}"  # the page has its own h1
+            token.tag = f"h{min(int(token.tag[1]) + below_heading, 6)}"
         elif token.type == "table_open":
             token.attrSet("tabindex", "0")  # it may scroll
         elif token.type == "fence":

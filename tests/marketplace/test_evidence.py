@@ -1,8 +1,12 @@
-from django.template.loader import render_to_string
+from datetime import timedelta
 
-from marketplace.evidence import queries
+from django.template.loader import render_to_string
+from django.utils import timezone
+
+from marketplace.evidence import prices, queries, tasks
 from marketplace.evidence.queries import Typical, typical
-from tests.support.evidence import ended, offered
+from marketplace.runs.models import Run
+from tests.support.evidence import ended, offered, team
 
 
 def estimate(version):
@@ -55,3 +59,25 @@ def test_only_recent_runs_count(person, buyer, monkeypatch):
     for micros in (900, 900, 900, 5, 5):
         ended(buyer, version, micros)
     assert (typical(version).runs, typical(version).high_cost_micros) == (2, 5)
+
+
+def test_the_listed_price_follows_the_offered_version_and_is_worked_out_only_on_news(person, buyer):
+    creator, later = person(), timezone.now() + timedelta(hours=1)
+    version = offered(creator)
+
+    def refreshed():
+        count = prices.refresh(now=later)
+        version.listing.refresh_from_db()
+        return count, version.listing.typical_cost_micros
+
+    assert refreshed() == (0, None)
+    ended(buyer, version, 5, "gave_up")
+    slow = ended(buyer, version, 700)
+    Run.objects.filter(pk=slow.pk).update(ended_at=None)
+    tasks.refresh()
+    assert refreshed() == (1, None)
+
+    Run.objects.filter(pk=slow.pk).update(ended_at=later)
+    assert [refreshed(), refreshed()] == [(1, 700), (0, 700)]
+    offered(creator, team("readme: New"))
+    assert [refreshed(), refreshed()] == [(1, None), (0, None)]

@@ -5,9 +5,9 @@ from datetime import timedelta
 from django.utils import timezone
 
 from agents_runtime.core.outcome import StopReason
-from marketplace.catalog import shelf
-from marketplace.catalog.services import save_private_team
+from marketplace.catalog.models import Version
 from marketplace.runs.models import Run
+from tests.support.listings import published
 
 TEAM = """
 format: 1
@@ -25,13 +25,9 @@ def team(more="", name="haiku"):
 
 
 def offered(owner, template=None, *, visibility="public", notes=""):
-    version = save_private_team(owner=owner, template=template or team())
-    version.state, version.decided_at, version.notes = "approved", timezone.now(), notes
-    version.save(update_fields=["state", "decided_at", "notes"])
-    version.listing.visibility = visibility
-    version.listing.save(update_fields=["visibility"])
-    shelf.refresh(version.listing)
-    return version
+    version = published(owner, template or team(), visibility)
+    Version.objects.filter(pk=version.pk).update(notes=notes)
+    return Version.objects.get(pk=version.pk)
 
 
 def ended(user, version, micros=1_000, reason="completed", *, seconds=10, at=None, **more):

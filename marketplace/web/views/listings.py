@@ -1,20 +1,125 @@
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
-from django.urls import path
-from django.views.decorators.http import require_safe
+"""A team's page in the store, and the choice of its sample replay."""
 
+from typing import Any
+from uuid import UUID
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.views.decorators.http import require_POST, require_safe
+
+from marketplace.accounts.models import Profile, User
+from marketplace.catalog import lineage, permissions
+from marketplace.catalog import queries as catalog
+from marketplace.catalog.models import Listing, Version
+from marketplace.evidence import samples
+from marketplace.evidence.queries import typical
+from marketplace.ratings import queries as ratings
+from marketplace.refusals import Refusal
 from marketplace.runs import uploads
-from marketplace.web import outline
+from marketplace.web import documents, outline
+from marketplace.web.context import signed_in, visitor
 from marketplace.web.finding import version_for
 from marketplace.web.forms import OrderForm
+from marketplace.web.viewing import own_run
+
+RECENT_VERSIONS = 3
+RECENT_RATINGS = 3
+RUNS_PER_PAGE = 20
 
 
 @require_safe
 def listing(request: HttpRequest, slug: str) -> HttpResponse:
-    version = version_for(request, slug)
-    context = {"version": version, "listing": version.listing, "stages": outline.stages(version.team)}
-    context |= {"form": OrderForm(version.team), "upload_limits": uploads.LIMITS}
-    return render(request, "listing.html", context)
+    user, version = visitor(request), version_for(request, slug)
+    shown, team = version.listing, version.team
+    context = {
+        "version": version,
+        "listing": shown,
+        "team": team,
+        "readme": documents.readme(team.readme),
+        "stages": outline.stages(team),
+        "inputs": list(team.inputs.items()),
+        "permissions": permissions.asked_by(team),
+        "form": OrderForm(team),
+        "upload_limits": uploads.LIMITS,
+        "typical": typical(version),
+        "sample": samples.shown_on(shown),
+        "versions": catalog.versions_for(user, shown).defer("template")[:RECENT_VERSIONS],
+        "ratings": ratings.of(shown)[:RECENT_RATINGS] if shown.rating_count else [],
+        "creator": Profile.objects.filter(user=shown.owner_id).first() if shown.owner_id else None,
+        "parent": _parent(user, shown),
+        "may_fork": not lineage.why_not_forkable(user, version),
+        "is_public": bool(shown.offered_id) and shown.visibility == Listing.Visibility.PUBLIC,
+    }
+    return render(request, "listing.html", context | (_rights(user, shown) if user else {}))
 
 
-routes = [path("teams/<slug:slug>", listing, name="listing")]
+def _rights(user: User, shown: Listing) -> dict[str, bool]:
+    is_insider = catalog.is_insider(user, shown)
+    return {
+        "is_insider": is_insider,
+        "may_edit": is_insider and not shown.is_scratch and catalog.edited_by(user).filter(pk=shown.pk).exists(),
+        "may_choose_sample": samples.may_choose(user, shown),
+        "may_rate": not ratings.why_not_rate(user, shown),
+    }
+
+
+def _parent(user: User | None, fork: Listing) -> dict[str, Any] | None:
+    """What this one was forked from, if the reader could open it. An unlisted team's address is not given away."""
+    if not fork.forked_from_id:
+        return None
+    versions = Version.objects.filter(pk=fork.forked_from_id, listing__in=catalog.reachable_by(user))
+    if not (parent := versions.select_related("listing").defer("template").first()):
+        return None
+    is_inside = catalog.is_insider(user, parent.listing)
+    if not (is_inside or parent.state == Version.State.APPROVED):
+        return None
+    return {"version": parent, "is_linked": is_inside or parent.listing.visibility == Listing.Visibility.PUBLIC}
+
+
+@require_safe
+@login_required
+def sample(request: HttpRequest, slug: str) -> HttpResponse:
+    shown = _to_choose_for(request, slug)
+    page = Paginator(samples.candidates(signed_in(request), shown), RUNS_PER_PAGE).get_page(request.GET.get("page"))
+    return render(
+        request, "listing/choose_sample.html", {"listing": shown, "page": page, "sample": samples.shown_on(shown)}
+    )
+
+
+@require_POST
+@login_required
+def show_sample(request: HttpRequest, slug: str, run_id: UUID) -> HttpResponse:
+    try:
+        samples.show(user=signed_in(request), listing=_to_choose_for(request, slug), run=own_run(request, run_id))
+    except Refusal as refusal:
+        messages.error(request, str(refusal))
+    else:
+        messages.success(request, "The listing now shows that run.")
+    return redirect("sample", slug)
+
+
+@require_POST
+@login_required
+def hide_sample(request: HttpRequest, slug: str) -> HttpResponse:
+    samples.hide(user=signed_in(request), listing=_to_choose_for(request, slug))
+    messages.success(request, "The listing shows no sample, and the replay's link no longer works.")
+    return redirect("sample", slug)
+
+
+def _to_choose_for(request: HttpRequest, slug: str) -> Listing:
+    shown = version_for(request, slug).listing
+    if not samples.may_choose(signed_in(request), shown):
+        raise Http404
+    return shown
+
+
+routes = [
+    path("teams/<slug:slug>", listing, name="listing"),
+    path("teams/<slug:slug>/sample", sample, name="sample"),
+    path("teams/<slug:slug>/sample/<uuid:run_id>", show_sample, name="show-sample"),
+    path("teams/<slug:slug>/sample/hide", hide_sample, name="hide-sample"),
+]

@@ -2,19 +2,29 @@
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
+from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 from django.utils.http import url_has_allowed_host_and_scheme
-from django.views.decorators.http import require_http_methods
-from django.views.generic import TemplateView
+from django.views.decorators.http import require_http_methods, require_safe
 
 from marketplace.accounts import profiles
+from marketplace.catalog import queries as catalog
 from marketplace.refusals import Refusal
 from marketplace.web.context import signed_in
 
-_PLACEHOLDER = TemplateView.as_view(template_name="404.html")
+TEAMS_PER_PAGE = 24
+
 _FIELDS = ("handle", "name", "about")
+
+
+@require_safe
+def profile(request: HttpRequest, handle: str) -> HttpResponse:
+    shown = get_object_or_404(profiles.on_show(), handle=handle.lower())
+    teams = catalog.in_the_store().filter(owner=shown.user_id).select_related("owner__profile")
+    page = Paginator(teams.order_by("-install_count", "-pk"), TEAMS_PER_PAGE).get_page(request.GET.get("page"))
+    return render(request, "profiles/page.html", {"profile": shown, "page": page})
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -45,6 +55,6 @@ def _onward(request: HttpRequest) -> str:
 
 
 routes = [
-    path("creators/<slug:handle>", _PLACEHOLDER, name="profile"),
+    path("creators/<slug:handle>", profile, name="profile"),
     path("account/profile", edit, name="edit-profile"),
 ]
