@@ -16,6 +16,12 @@ example:
 tools: [read_pdf]
 
 inputs:
+  paper:
+    type: file
+    title: The paper
+    description: A PDF with text in it, not a scan. Without one, the team looks among the files that the run starts from.
+    extensions: [pdf]
+    default: ""
   size:
     title: Depth
     default: standard
@@ -55,9 +61,9 @@ steps:
 
   - id: extracted
     title: Read the PDF
-    when: (pdfs | length == 1) | or_refuse("There are several PDFs. Upload only the paper to review.")
+    when: (paper or pdfs | length == 1) | or_refuse("There are several PDFs. Upload only the paper to review.")
     use: read_pdf
-    arguments: {path: "{{ pdfs | first }}", save_as: paper-text.txt}
+    arguments: {path: "{{ paper or pdfs | first }}", save_as: paper-text.txt}
 
   - id: all_parts
     title: Measure it
@@ -238,7 +244,7 @@ steps:
     title: Save the meta-review
     writes: meta-review.md
     text: |
-      # Meta-review of {{ pdfs | first | cell }}
+      # Meta-review of {{ (paper or pdfs | first) | cell }}
 
       {% if meta %}
       **Recommendation: {{ meta.recommendation }}**

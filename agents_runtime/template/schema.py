@@ -10,6 +10,7 @@ from pydantic_core import core_schema
 from agents_runtime.core.model import JsonSchema
 from agents_runtime.language.counts import Count
 from agents_runtime.language.rendering import Template
+from agents_runtime.language.sections import Section
 from agents_runtime.steps.base import Step
 from agents_runtime.template.meanings import MEANINGS
 from agents_runtime.template.team import FORMAT, Team
@@ -26,7 +27,8 @@ def json_schema() -> JsonSchema:
 @functools.cache
 def _as_text() -> str:
     kinds = Step.__subclasses__()
-    _, whole = models_json_schema([(each, "validation") for each in (Team, *kinds)], schema_generator=_Generator)
+    sections: list[type[Section]] = [Team, *kinds]
+    _, whole = models_json_schema([(each, "validation") for each in sections], schema_generator=_Generator)
     parts = whole["$defs"]
     for kind in kinds:
         part = parts[kind.__name__]
