@@ -51,7 +51,14 @@ class ApiToken(models.Model):
     user = models.ForeignKey(User, on_delete=models.CASCADE, related_name="tokens")
     digest = models.CharField(max_length=64, unique=True)  # SHA-256; the token itself is shown once and not kept
     hint = models.CharField(max_length=12)
+    name = models.CharField(max_length=60, db_default="", default="", blank=True)  # empty if `agentstore user` made it
     created_at = models.DateTimeField(db_default=Now())
+    last_used_at = models.DateTimeField(null=True)  # to the minute
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["user", "name"], condition=~models.Q(name=""), name="one_token_per_name")
+        ]
 
     def __str__(self) -> str:
-        return f"{self.hint}…"
+        return self.name or "Made at the command line"

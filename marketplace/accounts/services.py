@@ -1,12 +1,8 @@
 from allauth.account.models import EmailAddress
-from django.core.exceptions import ValidationError
-from django.core.validators import validate_email
 from django.db import transaction
 
+from marketplace.accounts import typed
 from marketplace.accounts.models import Party, User
-from marketplace.refusals import Refusal
-
-MAX_EMAIL_CHARS = 254
 
 
 def enrol(user: User) -> User:
@@ -19,15 +15,16 @@ def enrol(user: User) -> User:
 
 @transaction.atomic
 def find_or_create_user(*, email: str) -> User:
-    """A user made here has no password until they reset it."""
-    email = email.strip().lower()
-    try:
-        validate_email(email if len(email) <= MAX_EMAIL_CHARS and email.isprintable() else "")
-    except ValidationError as error:
-        raise Refusal(f"{email[:80]!r} is not an e-mail address.", field="email") from error
+    """A user made here has no password until they reset it. The operator vouches for their address."""
+    email = typed.address(email)
     if existing := User.objects.filter(email__iexact=email).first():
         return existing
     user = User(email=email)
     user.set_unusable_password()
-    EmailAddress.objects.create(user=enrol(user), email=email, primary=True)
+    EmailAddress.objects.create(user=enrol(user), email=email, primary=True, verified=True)
     return user
+
+
+def lock(user: User) -> None:
+    """Puts this transaction in line behind any other that counts or changes what the user has, and reads them anew."""
+    user.refresh_from_db(from_queryset=User.objects.select_for_update(no_key=True))

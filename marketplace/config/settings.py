@@ -39,6 +39,7 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "allauth",
     "allauth.account",
+    "allauth.mfa",
     "rest_framework",
     "drf_spectacular",
     "marketplace.accounts",
@@ -112,6 +113,7 @@ CELERY_BEAT_SCHEDULE = {
     "notify": {"task": "runs.notify", "schedule": 15.0, "options": {"expires": 15}},
     "index": {"task": "search.catch_up", "schedule": 10.0, "options": {"expires": 10}},
     "evidence": {"task": "evidence.refresh", "schedule": 60.0, "options": {"expires": 60}},
+    "invitations": {"task": "organisations.forget_invitations", "schedule": 3600.0, "options": {"expires": 3600}},
 }
 
 AUTH_USER_MODEL = "accounts.User"
@@ -125,9 +127,26 @@ ACCOUNT_ADAPTER = "marketplace.web.signup.Adapter"
 ACCOUNT_LOGIN_METHODS = {"email"}
 ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
 ACCOUNT_USER_MODEL_USERNAME_FIELD = None
-ACCOUNT_EMAIL_VERIFICATION = "none"
-ACCOUNT_CHANGE_EMAIL = True
+ACCOUNT_EMAIL_VERIFICATION = "optional"
+ACCOUNT_EMAIL_CONFIRMATION_EXPIRE_DAYS = 3
+ACCOUNT_EMAIL_CONFIRMATION_AUTHENTICATED_REDIRECT_URL = "account"
+ACCOUNT_EMAIL_NOTIFICATIONS = True
+ACCOUNT_EMAIL_SUBJECT_PREFIX = ""
+ACCOUNT_FORMS = {"reset_password_from_key": "marketplace.web.signup.NewPasswordForm"}
+ACCOUNT_RATE_LIMITS = {
+    "confirm_email": "1/m/key,10/d/key",
+    "manage_email": "5/m/user,20/d/user",
+    "reset_password": "20/m/ip,5/m/key,20/d/key",
+}
+ACCOUNT_REAUTHENTICATION_METHODS = ["password", "mfa"]
+ACCOUNT_REAUTHENTICATION_TIMEOUT = 300
 ACCOUNT_SESSION_REMEMBER = True
+MFA_ADAPTER = "marketplace.web.signup.SecondFactorAdapter"
+MFA_ALLOW_UNVERIFIED_EMAIL = True  # a reset by mail takes a squatter's second factor away
+MFA_SUPPORTED_TYPES = ["totp", "recovery_codes"]
+MFA_TOTP_ISSUER = "AgentStore"
+MFA_TOTP_TOLERANCE = 1  # for a phone whose clock is up to 30 s out
+PASSWORD_RESET_TIMEOUT = 60 * 60
 _MAIL = mail.server()
 EMAIL_BACKEND = f"django.core.mail.backends.{'smtp' if _MAIL.host else 'filebased'}.EmailBackend"
 EMAIL_HOST, EMAIL_PORT, EMAIL_HOST_USER, EMAIL_HOST_PASSWORD, EMAIL_USE_TLS, EMAIL_USE_SSL = _MAIL

@@ -4,18 +4,19 @@ from django.core.management.base import BaseCommand, CommandError
 
 from agents_runtime.core.errors import Unavailable
 from agents_runtime.tools import keyring
+from marketplace.accounts import second_factor
 from marketplace.vault.services import reseal_all
 
 
 class Command(BaseCommand):
-    help = "Encrypts every buyer's secret with a new key, or with the first of AGENTSTORE_VAULT_KEY if that is set."
+    help = "Encrypts every secret and second factor with a new key, or the first of AGENTSTORE_VAULT_KEY if it is set."
 
     def handle(self, *args: Any, **options: Any) -> None:
         try:
             keyring.add_key()
         except Unavailable as error:
             raise CommandError(str(error)) from error
-        resealed, unopened = reseal_all()
+        resealed, unopened = map(sum, zip(reseal_all(), second_factor.reseal_all(), strict=True))
         self.stdout.write(f"Secrets encrypted with the newest key: {resealed:,}.")
         if unopened:
             raise CommandError(f"Secrets that no key opens: {unopened:,}. Put their old key back, after the new one.")
