@@ -23,3 +23,6 @@ def faults() -> Iterator[str]:
             yield f"The {currency} accounts add up to {total} micros, not zero."
     for transfer in Transfer.objects.exclude(source__wallet__currency=F("destination__wallet__currency")):
         yield f"The transfer {transfer} mixes demo and real money."
+    between_wallets = Transfer.objects.exclude(source__wallet=F("destination__wallet"))
+    for transfer in between_wallets.exclude(kind=Transfer.Kind.DEMO_MOVE):
+        yield f"The transfer {transfer} leaves its wallet, as only a move of demo credit may."

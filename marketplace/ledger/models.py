@@ -63,6 +63,7 @@ class Transfer(models.Model):
         CHARGE = "charge", "Charged"
         RELEASE = "release", "Unspent cap returned"
         LOSS = "loss", "Absorbed by the platform"
+        DEMO_MOVE = "demo_move", "Demo credit moved"  # the only kind that goes from one wallet to another
 
     key = models.CharField(max_length=200, unique=True)
     kind = models.CharField(max_length=30, choices=Kind)

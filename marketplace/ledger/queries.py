@@ -2,7 +2,8 @@ from dataclasses import dataclass
 
 from django.db.models import Case, F, Q, QuerySet, When
 
-from marketplace.ledger.models import Account, Transfer, Wallet
+from marketplace.accounts.models import Party
+from marketplace.ledger.models import Account, Currency, Transfer, Wallet
 
 _OWNERS = (Account.Kind.AVAILABLE, Account.Kind.HELD)
 
@@ -18,13 +19,19 @@ def balance(wallet: Wallet) -> Balance:
     return Balance(*(by_kind.get(kind, 0) for kind in _OWNERS))
 
 
+def real_money_of(party: Party) -> int:
+    """What is available, whichever mode the store is in now. Below zero is a debt."""
+    wallet = party.wallets.filter(currency=Currency.USD).first()
+    return balance(wallet).available_micros if wallet else 0
+
+
 def statement(wallet: Wallet) -> QuerySet[Transfer]:
     """The transfers that touched the owner's money, newest first, each with its `available` and `held` change."""
     accounts = list(wallet.accounts.filter(kind__in=_OWNERS))
     changes = {
         kind.value: Case(
-            When(destination__kind=kind, then=F("amount_micros")),
-            When(source__kind=kind, then=-F("amount_micros")),
+            When(destination__kind=kind, destination__wallet=wallet, then=F("amount_micros")),
+            When(source__kind=kind, source__wallet=wallet, then=-F("amount_micros")),
         )
         for kind in _OWNERS
     }

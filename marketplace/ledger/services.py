@@ -10,6 +10,7 @@ from marketplace.refusals import Conflict, Refusal, ShortWallet
 
 _ROUTES = {
     Transfer.Kind.DEMO_GRANT: (Account.Kind.DEMO_SOURCE, Account.Kind.AVAILABLE),
+    Transfer.Kind.DEMO_MOVE: (Account.Kind.AVAILABLE, Account.Kind.AVAILABLE),
     Transfer.Kind.HOLD: (Account.Kind.AVAILABLE, Account.Kind.HELD),
     Transfer.Kind.CHARGE: (Account.Kind.HELD, Account.Kind.MODEL_CHARGES),
     Transfer.Kind.RELEASE: (Account.Kind.HELD, Account.Kind.AVAILABLE),
@@ -28,6 +29,11 @@ def lock(wallet: Wallet) -> None:
     Wallet.objects.select_for_update(no_key=True).get(pk=wallet.pk)
 
 
+def lock_in_order(*wallets: Wallet) -> None:
+    for wallet in sorted(wallets, key=lambda wallet: wallet.pk):
+        lock(wallet)
+
+
 @transaction.atomic
 def grant_demo_credit(*, wallet: Wallet, amount_micros: int, reference: str) -> None:
     if not (settings.LOCAL_MODE and wallet.is_demo):
@@ -36,6 +42,19 @@ def grant_demo_credit(*, wallet: Wallet, amount_micros: int, reference: str) -> 
         raise Refusal(f"Demo credit is between $0 and {format_usd(MAX_MICROS)}.")
     lock(wallet)
     _post(wallet, Transfer.Kind.DEMO_GRANT, amount_micros, reference)
+
+
+@transaction.atomic
+def move_demo_credit(*, source: Wallet, destination: Wallet, amount_micros: int, reference: str) -> None:
+    if not (source.is_demo and destination.is_demo):
+        raise Refusal("Only demo credit can be moved from one wallet to another.")
+    if amount_micros <= 0:
+        raise Refusal("Give an amount above $0.", field="amount")
+    lock_in_order(source, destination)
+    available = _account(source, Account.Kind.AVAILABLE).balance_micros
+    if available < amount_micros and not _find(Transfer.Kind.DEMO_MOVE, reference):
+        raise ShortWallet(f"Your wallet has {format_usd(available)} available. Move that or less.", field="amount")
+    _post(source, Transfer.Kind.DEMO_MOVE, amount_micros, reference, to=destination)
 
 
 @transaction.atomic
@@ -65,12 +84,14 @@ def settle(*, wallet: Wallet, reference: str, charged_micros: int, absorbed_micr
     _post(wallet, Transfer.Kind.LOSS, absorbed_micros, reference)
 
 
-def _post(wallet: Wallet, kind: Transfer.Kind, amount_micros: int, reference: str) -> None:
+def _post(wallet: Wallet, kind: Transfer.Kind, amount_micros: int, reference: str, to: Wallet | None = None) -> None:
+    to = to or wallet
     if earlier := _find(kind, reference):
-        if (earlier.source.wallet_id, earlier.amount_micros) != (wallet.pk, amount_micros):
+        posted = earlier.source.wallet_id, earlier.destination.wallet_id, earlier.amount_micros
+        if posted != (wallet.pk, to.pk, amount_micros):
             raise Conflict(f"{earlier.key} was already posted, with another wallet or amount.")
     elif amount_micros:
-        source, destination = (_account(wallet, end) for end in _ROUTES[kind])
+        source, destination = map(_account, (wallet, to), _ROUTES[kind])
         Transfer.objects.create(
             key=_key(kind, reference),
             kind=kind,
@@ -82,7 +103,7 @@ def _post(wallet: Wallet, kind: Transfer.Kind, amount_micros: int, reference: st
 
 
 def _find(kind: Transfer.Kind, reference: str) -> Transfer | None:
-    return Transfer.objects.select_related("source").filter(key=_key(kind, reference)).first()
+    return Transfer.objects.select_related("source", "destination").filter(key=_key(kind, reference)).first()
 
 
 def _key(kind: Transfer.Kind, reference: str) -> str:
