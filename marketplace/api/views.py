@@ -18,7 +18,9 @@ from rest_framework.views import APIView
 from marketplace.accounts.models import User
 from marketplace.api import errors
 from marketplace.api import serializers as shapes
+from marketplace.api.ranked import BestFirst
 from marketplace.api.requests import IDEMPOTENCY_KEY, key_of, run_of, user_of, valid, with_terms
+from marketplace.catalog import browsing
 from marketplace.catalog import queries as catalog
 from marketplace.catalog.models import Listing
 from marketplace.catalog.services import save_private_team
@@ -50,12 +52,18 @@ class Teams(ListAPIView[Listing]):
     pagination_class = OldestFirst
 
     def get_queryset(self) -> QuerySet[Listing]:
-        user = self.request.user if isinstance(self.request.user, User) else None
-        return catalog.search(user=user, words=self.request.query_params.get("q", ""))
+        return catalog.visible_to(self._reader())
 
     @extend_schema(parameters=[OpenApiParameter("q", str)])
     def get(self, request: Request, *arguments: Any, **keywords: Any) -> Response:
-        return self.list(request)
+        if not (words := request.query_params.get("q", "").strip()):
+            return self.list(request)
+        pages = BestFirst()
+        listings = browsing.cards(pages.page_of(browsing.look_up(user=self._reader(), words=words), request))
+        return pages.get_paginated_response(self.get_serializer(listings, many=True).data)
+
+    def _reader(self) -> User | None:
+        return self.request.user if isinstance(self.request.user, User) else None
 
     @extend_schema(request=shapes.SaveTeamSerializer, responses={201: shapes.SavedTeamSerializer})
     def post(self, request: Request) -> Response:

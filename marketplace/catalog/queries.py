@@ -7,8 +7,6 @@ from marketplace.accounts.models import User
 from marketplace.catalog.models import Listing, Version
 from marketplace.organisations import queries as organisations
 
-MAX_SEARCH_WORDS = 10
-
 _OFFERED = Q(offered__isnull=False)
 _IN_THE_STORE = _OFFERED & Q(visibility=Listing.Visibility.PUBLIC)
 
@@ -75,13 +73,6 @@ def why_not_runnable(user: User, version: Version, *, is_begun: bool = False) ->
     if version.withdrawn_at and not is_begun:
         return f"Its creator has withdrawn version {version.number} of this team."
     return ""
-
-
-def search(*, user: User | None, words: str) -> QuerySet[Listing]:
-    listings = visible_to(user)
-    for word in printable(words).split()[:MAX_SEARCH_WORDS]:
-        listings = listings.filter(Q(slug__icontains=word) | Q(title__icontains=word) | Q(summary__icontains=word))
-    return listings
 
 
 def _own(user: User) -> Q:

@@ -1,8 +1,4 @@
 from marketplace.config.celery import app
+from marketplace.search import meanings
 
-
-def catch_up() -> None:
-    pass  # PLACEHOLDER
-
-
-app.task(catch_up, name="search.catch_up")
+app.task(meanings.catch_up, name="search.catch_up")

@@ -190,8 +190,8 @@ def test_a_team_must_declare_its_memory_rightly(template, fault):
 
 async def test_no_run_waits_for_the_weights_or_fails_on_broken_ones(bench, monkeypatch, tmp_path, caplog):
     started, finish = threading.Semaphore(0), threading.Event()
-    monkeypatch.setattr(weights, "fetch", lambda _: (started.release(), finish.wait(60)))
-    monkeypatch.setattr(weights, "folder", lambda: tmp_path / "weights")
+    monkeypatch.setattr(weights, "fetch", lambda *_: (started.release(), finish.wait(60)))
+    monkeypatch.setattr(weights, "folder", lambda *_: tmp_path / "weights")
     monkeypatch.delenv(embedding.SETTING)
     assert (await bench.run(GARDENER)).stop_reason is StopReason.COMPLETED
     assert (started.acquire(timeout=60), started.acquire(blocking=False)) == (True, False)

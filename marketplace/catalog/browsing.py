@@ -1,0 +1,132 @@
+"""Lists of teams for a buyer: searched, filtered and sorted. Each starts from `queries.visible_to`."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import get_args
+
+from django.contrib.postgres.aggregates import ArrayAgg
+from django.db import models
+from django.db.models import Count, F, Q, QuerySet
+from django.db.models.expressions import Combinable, RawSQL
+
+from agents_runtime.core.text import printable
+from agents_runtime.template.presentation import Category
+from marketplace.accounts.models import User
+from marketplace.catalog import queries
+from marketplace.catalog.models import Listing
+from marketplace.search.queries import find
+
+CATEGORIES: tuple[str, ...] = get_args(Category)
+MAX_SUGGESTIONS = 6
+MAX_TAGS, TAGS_FROM_FIRST = 12, 200
+MAX_LITERAL_WORDS = 10
+
+
+class Sort(models.TextChoices):
+    BEST = "", "Best match"
+    INSTALLS = "installs", "Most installed"
+    RATING = "rating", "Top rated"
+    COST = "cost", "Lowest cost"
+    NEW = "new", "Newest"
+
+
+# As if each had three more ratings of three stars, so that one of five stars does not beat a hundred of four.
+_STANDING = (F("rating_total") + 9) * 1_000 / (F("rating_count") + 3)
+_POPULAR = (F("install_count").desc(), _STANDING.desc(), F("pk"))
+_ORDERS: dict[str, tuple[Combinable, ...]] = {
+    Sort.BEST: _POPULAR,
+    Sort.INSTALLS: _POPULAR,
+    Sort.RATING: (models.ExpressionWrapper(Q(rating_count=0), models.BooleanField()), _STANDING.desc(), F("pk")),
+    Sort.COST: (F("typical_cost_micros").asc(nulls_last=True), F("pk")),
+    Sort.NEW: (F("offered_at").desc(nulls_last=True), F("pk").desc()),
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Wanted:
+    words: str = ""
+    category: str = ""
+    tags: Sequence[str] = ()
+    max_cost_micros: int | None = None
+    min_stars: int | None = None
+    without: Sequence[str] = ()  # each a `permissions.Kind`
+    sort: str = Sort.BEST
+
+
+@dataclass(frozen=True)
+class Results:
+    ids: list[int]  # in order; `cards` turns a page of them into listings
+    categories: dict[str, int]  # how many each would show
+    tags: list[str]  # the commonest among the first results
+    corrected: dict[str, str]
+
+
+def browse(*, user: User | None, wanted: Wanted) -> Results:
+    visible = queries.visible_to(user).order_by()
+    found = find(wanted.words, among=visible) if wanted.words else None
+    listings = _filtered(visible.filter(_one_of(found.scores)) if found else visible, wanted)
+    in_category = Q(category=wanted.category) if wanted.category else None
+    ordered = ArrayAgg("pk", order_by=_ORDERS[wanted.sort], filter=in_category)
+    counts = listings.aggregate(ids=ordered, **{name: Count("pk", filter=Q(category=name)) for name in CATEGORIES})
+    ids = counts.pop("ids") or []
+    if found and wanted.sort == Sort.BEST:
+        ids.sort(key=found.scores.__getitem__, reverse=True)
+    tags = Counter(tag for each in _with_ids(ids[:TAGS_FROM_FIRST]).values_list("tags", flat=True) for tag in each)
+    commonest = sorted(tags.keys() - set(wanted.tags), key=lambda tag: (-tags[tag], tag))[:MAX_TAGS]
+    return Results(ids, counts, commonest, found.corrected if found else {})
+
+
+def suggest(*, user: User | None, job: str) -> list[Listing]:
+    visible = queries.visible_to(user).order_by()
+    return cards(_ranked(visible, find(job, among=visible, is_job=True).scores)[:MAX_SUGGESTIONS])
+
+
+def popular(*, user: User | None, most: int) -> list[Listing]:
+    return cards(list(queries.visible_to(user).order_by(*_POPULAR).values_list("pk", flat=True)[:most]))
+
+
+def look_up(*, user: User | None, words: str) -> list[int]:
+    """For programs: first the teams whose slug, title or summary has each word, even inside another; then the rest."""
+    visible, words = queries.visible_to(user).order_by(), printable(words).strip()
+    ranked = _ranked(visible, find(words, among=visible).scores)
+    literal = visible
+    for word in words.split()[:MAX_LITERAL_WORDS]:
+        literal = literal.filter(Q(slug__icontains=word) | Q(title__icontains=word) | Q(summary__icontains=word))
+    ids = literal.aggregate(named=ArrayAgg("pk", filter=Q(slug=words)), all=ArrayAgg("pk", order_by="pk"))
+    exact = set(ids["all"] or [])
+    first = [*(ids["named"] or []), *filter(exact.__contains__, ranked), *(ids["all"] or [])]
+    return list(dict.fromkeys([*first, *ranked]))
+
+
+def cards(ids: Sequence[int]) -> list[Listing]:
+    """With all that parts/team_card.html reads, in the order given."""
+    listings = {each.pk: each for each in _with_ids(ids).select_related("owner__profile", "organisation")}
+    return [listings[pk] for pk in ids if pk in listings]
+
+
+def _filtered(listings: QuerySet[Listing], wanted: Wanted) -> QuerySet[Listing]:
+    if wanted.tags:
+        listings = listings.filter(tags__contains=list(wanted.tags))
+    if wanted.without:
+        listings = listings.exclude(permissions__overlap=list(wanted.without))
+    if wanted.max_cost_micros is not None:
+        listings = listings.filter(typical_cost_micros__lte=wanted.max_cost_micros)
+    if wanted.min_stars is not None:
+        listings = listings.filter(rating_count__gt=0, rating_total__gte=F("rating_count") * wanted.min_stars)
+    return listings
+
+
+def _ranked(visible: QuerySet[Listing], scores: dict[int, float]) -> list[int]:
+    """Of two that match alike, the more popular comes first."""
+    ids = visible.filter(_one_of(scores)).aggregate(ids=ArrayAgg("pk", order_by=_POPULAR))["ids"] or []
+    return sorted(ids, key=scores.__getitem__, reverse=True)
+
+
+def _with_ids(ids: Collection[int]) -> QuerySet[Listing]:
+    return Listing.objects.filter(_one_of(ids))
+
+
+def _one_of(ids: Collection[int]) -> Q:
+    """Sends the ids as one value. With thousands, a parameter for each takes longer than the query."""
+    return Q(pk__in=RawSQL("SELECT unnest(%s::bigint[])", [f"{{{','.join(map(str, ids))}}}"]))

@@ -1,0 +1,82 @@
+"""Scores listings by the words that they share with a query."""
+
+import math
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any
+
+from django.contrib.postgres.aggregates import ArrayAgg
+from django.db.models import QuerySet
+
+from marketplace.search import spelling, synonyms, terms
+from marketplace.search.models import Posting
+
+CORRECTED_SHARE, SYNONYM_SHARE = 0.8, 0.6  # of what the word itself would count for
+UNKNOWN_SHARE = 0.5  # of the rarest word's weight
+TELLING_WORDS = 4  # nobody's listing has all the words of a long description
+
+Places = list[tuple[float, list[int]]]  # what a stem counts for, and in which listings
+
+
+@dataclass(frozen=True)
+class Matches:
+    scores: dict[int, float]  # 1 for a title with every word
+    whole: set[int]  # those that have every word, or one that stands for it
+    corrected: dict[str, str]
+    unknown: list[str]  # as typed, whether corrected or not
+
+
+def matches(text: str, *, among: QuerySet[Any], correct_from_chars: int) -> Matches:
+    stems = dict(list(terms.stems(terms.of_query(text)).items())[: terms.MAX_QUERY_WORDS])
+    places = _places({each for stem in stems.values() for each in (stem, *synonyms.of(stem))}, among)
+    unknown = [word for word, stem in stems.items() if stem not in places and not synonyms.of(stem)]
+    meant = spelling.corrections(unknown, among=among, shortest=correct_from_chars)
+    places |= _places({stem for _, stem in meant.values()} - places.keys(), among)
+
+    holders: dict[str, dict[int, float]] = {}
+    for word, stem in stems.items():
+        shares = {stem: 1.0} | dict.fromkeys(synonyms.of(stem), SYNONYM_SHARE)
+        holders[word] = _holders({meant[word][1]: CORRECTED_SHARE} if word in meant else shares, places)
+    counted = _without_seams(holders)
+    return Matches(
+        scores=_scores(counted, total=among.count()) if any(counted) else {},
+        whole=set.intersection(*map(set, counted)) if counted else set(),
+        corrected={word: better for word, (better, _) in meant.items()},
+        unknown=unknown,
+    )
+
+
+def _places(stems: Collection[str], among: QuerySet[Any]) -> dict[str, Places]:
+    rows = Posting.objects.filter(stem__in=stems, listing__in=among).values_list("stem", "place")
+    found = defaultdict(list)
+    for stem, place, listings in rows.annotate(listings=ArrayAgg("listing")):
+        found[stem].append((place / Posting.Place.TITLE, listings))
+    return dict(found)
+
+
+def _holders(shares: dict[str, float], places: dict[str, Places]) -> dict[int, float]:
+    """What the best of these stems counts for in each listing."""
+    worth = [(share * place, listings) for stem, share in shares.items() for place, listings in places.get(stem, [])]
+    found: dict[int, float] = {}
+    for value, listings in sorted(worth, key=lambda each: each[0]):
+        found |= dict.fromkeys(listings, value)
+    return found
+
+
+def _without_seams(holders: dict[str, dict[int, float]]) -> list[dict[int, float]]:
+    """Chinese is cut into every pair of characters, and a pair that straddles two words is no word that is missing."""
+    found = {
+        character for word, listings in holders.items() if listings and terms.is_chinese(word) for character in word
+    }
+    return [listings for word, listings in holders.items() if listings or found.isdisjoint(word)]
+
+
+def _scores(holders: list[dict[int, float]], *, total: int) -> dict[int, float]:
+    weights = [math.log(1 + total / len(each)) if each else UNKNOWN_SHARE * math.log(1 + total) for each in holders]
+    full = sum(sorted(weights)[-TELLING_WORDS:]) or 1
+    scores: dict[int, float] = defaultdict(float)
+    for listings, weight in zip(holders, weights, strict=True):
+        for listing, value in listings.items():
+            scores[listing] += value * weight / full
+    return dict(scores)
