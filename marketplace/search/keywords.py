@@ -27,8 +27,7 @@ class Matches:
     unknown: list[str]  # as typed, whether corrected or not
 
 
-def matches(text: str, *, among: QuerySet[Any], correct_from_chars: int) -> Matches:
-    stems = dict(list(terms.stems(terms.of_query(text)).items())[: terms.MAX_QUERY_WORDS])
+def matches(stems: dict[str, str], *, among: QuerySet[Any], correct_from_chars: int) -> Matches:
     places = _places({each for stem in stems.values() for each in (stem, *synonyms.of(stem))}, among)
     unknown = [word for word, stem in stems.items() if stem not in places and not synonyms.of(stem)]
     meant = spelling.corrections(unknown, among=among, shortest=correct_from_chars)

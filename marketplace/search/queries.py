@@ -10,7 +10,7 @@ from marketplace.search import keywords, meanings, terms
 
 MAX_READ_CHARS = 2_000
 ENOUGH_BY_WORDS, ENOUGH_BY_WORDS_OF_A_JOB = 0.22, 0.12
-ENOUGH_COSINE, SAME_COSINE = 0.35, 0.65
+ENOUGH_COSINE, SAME_COSINE = 0.38, 0.65
 SHARE_OF_THE_BEST = 0.5
 
 
@@ -26,7 +26,7 @@ def find(text: str, *, among: QuerySet[Any], is_job: bool = False) -> Found:
     if not (words := terms.of_query(text)):
         return Found({}, {})
     pending = meanings.begin(text)
-    matches = keywords.matches(text, among=among, correct_from_chars=7 if is_job else 3)
+    matches = keywords.matches(words, among=among, correct_from_chars=7 if is_job else 3)
     is_readable = pending and 2 * len(pending.gibberish(matches.unknown)) <= len(words)
     cosines = pending.cosines(among=among) if pending and is_readable else {}
 

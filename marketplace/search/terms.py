@@ -25,8 +25,10 @@ def of_listing(text: str) -> list[str]:
     return _each_once([*words(text), *_HAN.findall(unicodedata.normalize("NFKC", text))])
 
 
-def of_query(text: str) -> list[str]:
-    return _each_once(words(_ASKING.sub(" ", text)) or words(text))
+def of_query(text: str) -> dict[str, str]:
+    """The stem of each word that tells something."""
+    asked = _each_once(words(_ASKING.sub(" ", text)) or words(text))
+    return dict(list(stems(asked).items())[:MAX_QUERY_WORDS]) if asked else {}
 
 
 def stems(of: Iterable[str]) -> dict[str, str]:
