@@ -33,7 +33,7 @@ def create(
 ) -> Draft:
     draft = Draft(owner=owner, note=printable(note), listing=listing, forked_from=forked_from)
     _write(draft, text)
-    _lock_drafts_of(owner)
+    lock_drafts_of(owner)
     if owner.drafts.count() >= MAX_DRAFTS:
         raise Conflict(f"You have {MAX_DRAFTS} drafts. Delete one in the studio.")
     draft.save(force_insert=True)
@@ -43,7 +43,7 @@ def create(
 @transaction.atomic
 def start(*, owner: User) -> Draft:
     """From the starter, under a name that none of the owner's teams has. An untouched one is reopened."""
-    _lock_drafts_of(owner)
+    lock_drafts_of(owner)
     starter = resources.files(__package__).joinpath("starter.yaml").read_text(encoding="utf-8")
     taken = set(owner.listings.values_list("name", flat=True))
     names = ["my-team", *(f"my-team-{number}" for number in range(2, len(taken) + 2))]
@@ -56,7 +56,7 @@ def edit(*, owner: User, listing: Listing) -> Draft:
     """The owner's draft of this team. One that holds no work of its own moves on to the newest version."""
     if listing.is_scratch or not catalog.edited_by(owner).filter(pk=listing.pk).exists():
         raise Forbidden("That team is not yours to edit.")
-    _lock_drafts_of(owner)
+    lock_drafts_of(owner)
     newest = listing.versions.latest("number")
     draft = owner.drafts.select_for_update().filter(listing=listing).order_by("saved_at").last()
     if draft is None:
@@ -83,7 +83,7 @@ def save(*, draft: Draft, text: str, revision: int) -> Draft:
 @transaction.atomic
 def set_aside(*, draft: Draft, text: str) -> Draft:
     """Keeps the side of a clash that was not chosen, as a draft of its own."""
-    _lock_drafts_of(draft.owner)
+    lock_drafts_of(draft.owner)
     kept = draft.owner.drafts.filter(text=_storable(text), note=SET_ASIDE).exclude(pk=draft.pk).first()
     return kept or create(owner=draft.owner, text=text, note=SET_ASIDE, forked_from=draft.forked_from)
 
@@ -115,5 +115,5 @@ def _storable(text: str) -> str:
     return text
 
 
-def _lock_drafts_of(owner: User) -> None:
+def lock_drafts_of(owner: User) -> None:
     User.objects.select_for_update(no_key=True).get(pk=owner.pk)

@@ -9,11 +9,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 from django.views.decorators.http import require_POST, require_safe
-from django.views.generic import TemplateView
 
 from marketplace.refusals import Refusal
 from marketplace.studio import drafts, queries
 from marketplace.web.context import signed_in
+from marketplace.web.views import editor
 
 ROWS_PER_PAGE = 20
 LATEST_DRAFTS = 5
@@ -68,5 +68,5 @@ routes = [
     path("studio/new", new, name="new-team"),
     path("studio/teams/<slug:slug>/edit", edit, name="edit-team"),
     path("studio/drafts/<uuid:draft_id>/delete", delete, name="delete-draft"),
-    path("studio/drafts/<uuid:draft_id>", TemplateView.as_view(template_name="404.html"), name="studio-draft"),
+    *editor.routes,
 ]
