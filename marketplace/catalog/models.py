@@ -68,7 +68,7 @@ class Listing(models.Model):
 
 
 class Version(models.Model):
-    """A trigger refuses any change to a version's text."""
+    """Triggers refuse to delete a version, to change its text, or to change notes that an operator may have read."""
 
     class State(models.TextChoices):
         PRIVATE = "private"

@@ -1,6 +1,6 @@
 """Who may see, run and change which team. Every door starts here, so a team that is not theirs is the same as none."""
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from agents_runtime.core.text import printable
 from marketplace.accounts.models import User
@@ -23,6 +23,13 @@ def visible_to(user: User | None) -> QuerySet[Listing]:
 def reachable_by(user: User | None) -> QuerySet[Listing]:
     """Those that a link may open."""
     return Listing.objects.filter(_OFFERED | _inside(user))
+
+
+def with_history_for(user: User | None) -> QuerySet[Listing]:
+    """Those whose versions have pages: also a team that is not offered only because every version is withdrawn."""
+    standing = Q(taken_down_at=None, owner__suspended_at=None) & ~Q(visibility=Listing.Visibility.PRIVATE)
+    approved = Exists(Version.objects.filter(listing=OuterRef("pk"), state=Version.State.APPROVED))
+    return Listing.objects.filter(_OFFERED | _inside(user) | (standing & Q(approved, owner__is_active=True)))
 
 
 def edited_by(user: User) -> QuerySet[Listing]:

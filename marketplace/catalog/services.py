@@ -23,23 +23,30 @@ def save_private_team(*, owner: User, template: str, organisation: Organisation 
     with refusals.about("template"):
         team = parse_team(template)
     with transaction.atomic():
-        _lock_teams_of(owner)
-        if Version.objects.filter(listing__owner=owner).count() >= MAX_VERSIONS_PER_OWNER:
-            message = f"An account holds at most {MAX_VERSIONS_PER_OWNER:,} team versions."
-            raise refusals.Refusal(message, field="template")
-        return add_version(_listing_for(owner, organisation, team.name), team)
+        require_room(owner)
+        listing, _ = listing_named(team.name, owner=owner, organisation=organisation)
+        return add_version(listing, team)
 
 
-def _listing_for(owner: User, organisation: Organisation | None, name: str) -> Listing:
+def require_room(owner: User) -> None:
+    """For one more version. It locks the owner's teams until the transaction ends."""
+    _lock_teams_of(owner)
+    if Version.objects.filter(listing__owner=owner).count() >= MAX_VERSIONS_PER_OWNER:
+        message = f"An account holds at most {MAX_VERSIONS_PER_OWNER:,} team versions."
+        raise refusals.Refusal(message, field="template")
+
+
+def listing_named(name: str, *, owner: User, organisation: Organisation | None) -> tuple[Listing, bool]:
+    """And whether it is new. A new one is private, and needs a version before the transaction ends."""
     if organisation and not organisations.joined_by(owner).filter(pk=organisation.pk).exists():
         raise refusals.Forbidden("You are not a member of that organisation.", field="organisation")
     place = {"organisation": organisation} if organisation else {"owner": owner, "organisation": None}
     # The suffix keeps a private name from being guessed, or from taking a built-in one.
     new = {"owner": owner, "slug": f"{name}-{secrets.token_hex(4)}", "visibility": Listing.Visibility.PRIVATE}
-    listing, _ = Listing.objects.get_or_create(**place, name=name, defaults=new)
+    listing, is_new = Listing.objects.get_or_create(**place, name=name, defaults=new)
     if not queries.edited_by(owner).filter(pk=listing.pk).exists():
         raise refusals.Conflict(f"Another member has a team named {name}. Choose another name.", field="template")
-    return listing
+    return listing, is_new
 
 
 @transaction.atomic
@@ -70,17 +77,22 @@ def list_built_in_teams() -> None:
 
 @transaction.atomic
 def add_version(listing: Listing, team: Team, *, notes: str = "") -> Version:
-    """The latest version is returned as it is if it has this very text, unless it was withdrawn."""
+    """The latest version is returned as it is if it has this very text and these notes, unless it was withdrawn."""
     Listing.objects.select_for_update(no_key=True).get(pk=listing.pk)  # so versions are numbered in turn
     digest = _digest(team)
     latest = listing.versions.order_by("number").last()
-    if latest and latest.digest == digest and not latest.withdrawn_at:
+    if latest and latest.digest == digest and not latest.withdrawn_at and _has_notes(latest, notes):
         return latest
     approved = {"state": Version.State.APPROVED, "decided_at": timezone.now()} if listing.is_built_in else {}
     number = latest.number + 1 if latest else 1
     version = listing.versions.create(number=number, template=team.text, digest=digest, notes=notes, **approved)
     shelf.refresh(listing)
     return version
+
+
+def _has_notes(version: Version, notes: str) -> bool:
+    """Giving none leaves them as they are, unless they may be what it was rejected for."""
+    return version.notes == notes or (not notes and version.state != Version.State.REJECTED)
 
 
 def _digest(team: Team) -> str:

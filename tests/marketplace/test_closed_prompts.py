@@ -25,7 +25,7 @@ from tests.support.teams import schema_of, team, verdict
 SECRETIVE = Path(__file__).with_name("closed_team.yaml").read_text()
 CLOSED = "prompts: closed\nfacts: {recipe: SECRET_fact}\n"
 FAILING = {
-    "template_error": "- {id: a, role: writer, ask: a}\n- {id: b, for_each: \"'SECRET_source'\", steps: [{id: c, text: c}]}",
+    "template_error": "- {id: a, role: writer, ask: a}\n- {id: b, value: 'project[recipe]'}",
     "unusable_reply": "- {id: a, role: writer, ask: a, returns: {type: object, required: [SECRET_field]}}",
     "check_failed": "- {id: a, text: a, check: {run: 'echo SECRET_check; false', rounds: 0}}",
     "provider_refused": "- {id: a, role: writer, ask: SECRET_last}",
