@@ -9,6 +9,7 @@ from agents_runtime.cli import progress
 from agents_runtime.core.errors import BadInput
 from agents_runtime.core.journal import Entry
 from agents_runtime.core.money import parse_usd
+from agents_runtime.core.sandbox import MIB
 from agents_runtime.core.tools import Grants
 from agents_runtime.engine import changes
 from agents_runtime.engine.checks import holds_any_of, load_checks
@@ -17,8 +18,8 @@ from agents_runtime.engine.run_folder import RunFolder
 from agents_runtime.engine.terms import Terms
 from agents_runtime.language.sections import suggest
 from agents_runtime.steps.scope import BUYER
-from agents_runtime.template import Team, load_team, parse_team
-from agents_runtime.template.inputs import chosen
+from agents_runtime.template import Team, input_files, load_team, parse_team
+from agents_runtime.template.inputs import cleaned
 from agents_runtime.verify.acceptance import Acceptance
 from agents_runtime.workspace.archive import MAX_ZIP_BYTES, read_zip
 from agents_runtime.workspace.files import Workspace
@@ -32,8 +33,10 @@ def new_order(arguments: Namespace) -> tuple[Order, Project]:
     except BadInput as error:
         raise BadInput(f"--cap: {error}") from error
     team = _team(arguments.team)
+    inputs, given_files = _inputs(arguments.input, team)
     terms = Terms(
-        inputs=_inputs(arguments.input, team),
+        inputs=inputs,
+        files=given_files.manifest(),
         checks=load_checks(arguments.checks) if arguments.checks else Acceptance(),
         attended=arguments.ask,
         people=dict.fromkeys(arguments.person, BUYER),
@@ -43,14 +46,15 @@ def new_order(arguments: Namespace) -> tuple[Order, Project]:
     )
     order = Order(team, clean_goal(arguments.goal), cap_micros, arguments.accept, terms)
     if arguments.start is None:
-        return order, Project(Workspace())
+        return order, Project(given_files)
     project = _project(arguments.start, arguments.out)
     if earlier := RunFolder(arguments.start, progress.show).entries():
         order = replace(order, terms=changes.following(Order.from_opening(earlier[0], team), terms))
     hidden = [content for path, content in project.files.items() if holds_any_of(order.acceptance, path, content)]
     if arguments.checks and arguments.checks.is_file():
         hidden.append(arguments.checks.read_bytes())
-    return changes.starting_from(order, project.without(hidden))
+    order, project = changes.starting_from(order, project.without(hidden))
+    return order, replace(project, files=Workspace({**project.files, **given_files}))
 
 
 def as_begun(order: Order, opening: Entry, arguments: Namespace) -> Order:
@@ -67,6 +71,9 @@ def as_begun(order: Order, opening: Entry, arguments: Namespace) -> Order:
     for name, value in order.terms.inputs.items():
         if begun.inputs.get(name) != value:
             raise BadInput(f"The run in {out} began without {name}={value}. Leave it out, or choose another folder.")
+    for name, path in input_files.paths_in(order.team.inputs, order.terms.inputs).items():
+        if order.terms.files[path] != begun.terms.files[path]:
+            raise BadInput(f"The run in {out} began with another {name}. Leave it out, or choose another folder.")
     if arguments.drop_old_checks and begun.terms.keep_old_tests:
         raise BadInput(f"The run in {out} began without --drop-old-checks. Leave it out, or choose another folder.")
     if not order.terms.people.keys() <= begun.people.keys():
@@ -103,15 +110,32 @@ def _team(name: str) -> Team:
     return load_team(Path(name))
 
 
-def _inputs(pairs: list[str], team: Team) -> dict[str, str]:
+def _inputs(pairs: list[str], team: Team) -> tuple[dict[str, str], Workspace]:
+    """Only those that are given, since a run that is resumed has the others in its journal."""
     given: dict[str, str] = {}
     for name, equals, value in (pair.partition("=") for pair in pairs):
         if not equals:
             raise BadInput(f"--input {name[:80]!r} is not of the form NAME=VALUE.")
         if given.setdefault(name, value) != value:
             raise BadInput(f"--input gives {name[:80]!r} two values. Keep one.")
-    chosen(team.inputs, given)
-    return given
+    values, contents = cleaned(team.inputs, given), {}
+    for name in input_files.paths_in(team.inputs, values):
+        source, offered = Path(given[name]), team.inputs[name]
+        values[name] = path = input_files.path_for(name, source.name)
+        content = _read(source, offered.max_mib * MIB + 1, f"--input {name}")
+        input_files.require_fit(offered, called=name, path=path, size=len(content))
+        contents[path] = input_files.as_utf8(content)
+    return values, Workspace(contents)
+
+
+def _read(path: Path, max_bytes: int, option: str) -> bytes:
+    try:
+        if not path.is_file():
+            raise BadInput(f"{option}: {path} is not a file.")
+        with path.open("rb") as file:
+            return file.read(max_bytes)
+    except OSError as error:
+        raise BadInput(f"{path} cannot be read: {error.strerror}.") from error
 
 
 def _project(path: Path, out: Path) -> Project:
@@ -119,8 +143,4 @@ def _project(path: Path, out: Path) -> Project:
         return read_folder(path, except_for=out)
     if not path.is_file():
         raise BadInput(f"--from: {path} is not a folder, a zip or a PDF.")
-    try:
-        with path.open("rb") as file:
-            return read_zip(file.read(MAX_ZIP_BYTES + 1), path.name)
-    except OSError as error:
-        raise BadInput(f"{path} cannot be read: {error.strerror}.") from error
+    return read_zip(_read(path, MAX_ZIP_BYTES + 1, "--from"), path.name)

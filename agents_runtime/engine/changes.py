@@ -7,6 +7,7 @@ from agents_runtime.engine import checks
 from agents_runtime.engine.order import Order
 from agents_runtime.engine.terms import Terms
 from agents_runtime.template import Team
+from agents_runtime.template.input_files import paths_in
 from agents_runtime.template.inputs import still_valid
 from agents_runtime.workspace.project import Project
 
@@ -24,10 +25,14 @@ def following(earlier: Order, terms: Terms) -> Terms:
 
 def still_offered(earlier: Order, team: Team) -> dict[str, str]:
     """The earlier run's inputs, less those that this version of its team no longer has."""
-    return still_valid(team.inputs, earlier.inputs)
+    paths = paths_in(earlier.team.inputs, earlier.inputs)  # they are among the files that a change starts from
+    files = {name: path for name, path in paths.items() if name in team.inputs and team.inputs[name].type == "file"}
+    others = {name: value for name, value in earlier.inputs.items() if name not in paths}
+    return still_valid(team.inputs, others) | files
 
 
 def starting_from(order: Order, project: Project) -> tuple[Order, Project]:
     """Returns the project too, since a copy of a hidden test is taken out of it."""
     project = project.without([text.encode() for text in order.terms.checks.tests.values()])
-    return replace(order, terms=order.terms.model_copy(update={"files": project.manifest})), project
+    files = project.manifest | order.terms.files  # which so far holds the file inputs
+    return replace(order, terms=order.terms.model_copy(update={"files": files})), project

@@ -13,6 +13,7 @@ from agents_runtime.effects.limits import RunLimits
 from agents_runtime.engine.terms import Terms
 from agents_runtime.steps.scope import BUYER
 from agents_runtime.template import Team
+from agents_runtime.template.input_files import paths_in
 from agents_runtime.template.inputs import chosen
 from agents_runtime.verify.acceptance import Acceptance
 
@@ -38,6 +39,11 @@ class Order:
     @property
     def inputs(self) -> dict[str, str]:
         return chosen(self.team.inputs, self.terms.inputs)
+
+    @property
+    def has_project(self) -> bool:
+        """Whether it begins with files besides its inputs, which are only material to work from."""
+        return bool(self.terms.files.keys() - paths_in(self.team.inputs, self.inputs).values())
 
     @property
     def is_closed(self) -> bool:

@@ -99,9 +99,8 @@ async def _work(order: Order, scope: Scope) -> tuple[StopReason, str, Verdict]:
             raise EndRun(StopReason.PLATFORM_FAULT, lack)
         before = await take_steps(order, scope)
         planned = history.planned_files(world.recorder.entries())
-        delivery = Delivery(
-            scope.workspace, planned, before, order.terms.keep_old_tests, bool(order.terms.earlier_goals)
-        )
+        keeps_old_tests = order.terms.keep_old_tests and order.has_project
+        delivery = Delivery(scope.workspace, planned, before, keeps_old_tests, bool(order.terms.earlier_goals))
         judgement = await judge(world, delivery, order.acceptance)
         return judgement.reason, judgement.detail, judgement.verdict
     except EndRun as ending:

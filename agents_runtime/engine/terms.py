@@ -18,7 +18,7 @@ class Terms(BaseModel):
     grants: Grants = Grants()
     shows_prompts: bool = False  # even closed ones, since whoever runs the team has its file. Never a buyer's to set.
 
-    # For work on existing files, which must already be in the run's Blobs.
+    # For work on existing files, and for file inputs. They must already be in the run's Blobs.
     files: dict[str, FileRef] = {}
     earlier_goals: tuple[str, ...] = ()
     keep_old_tests: bool = True

@@ -20,6 +20,7 @@ from agents_runtime.steps.base import Step, run_in_order
 from agents_runtime.steps.lint import Lint
 from agents_runtime.steps.people import answer_key
 from agents_runtime.steps.scope import Scope
+from agents_runtime.template.input_files import paths_in, require_files
 from agents_runtime.template.inputs import chosen, typed
 from agents_runtime.template.team import Team, parse_team
 from agents_runtime.workspace.files import BadFile, Workspace, clean_path
@@ -87,7 +88,11 @@ class InnerTeam(Step):
             raise BadInput(f"Teams run inside each other at most {MAX_DEPTH} deep.")
         with timed():
             given = {name: each.render(outer.visible) for name, each in self.inputs.items()}
-        inputs = typed(team.inputs, chosen(team.inputs, given))
+        values = chosen(team.inputs, given)
+        paths = paths_in(team.inputs, values).values()
+        files = Workspace({path: outer.workspace[path] for path in paths if path in outer.workspace})
+        require_files(team.inputs, values, files.manifest())
+        inputs = typed(team.inputs, values)
         grants = _within(outer.grants, team)
         project = {"earlier_goals": [], "keep_old_tests": True, "attended": outer.attended, "people": []}
         project |= {"tools": list(grants.tools), **asdict(outer.world.sandbox.offer)}
@@ -97,7 +102,7 @@ class InnerTeam(Step):
             world=replace(outer.world, halt=_InnerHalt(outer.world.halt), belongings=belongings),
             roles=team.roles,
             values={"goal": self.goal.render(outer.visible), "project": project, **team.facts, **inputs},
-            workspace=Workspace(),
+            workspace=files,
             revision=None,
             people={},
             grants=grants,

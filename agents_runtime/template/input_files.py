@@ -1,8 +1,10 @@
 """A file input's value is a path among the files that the run begins with."""
 
+import codecs
 import re
 import unicodedata
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import PurePosixPath
 
 from agents_runtime.core.errors import BadInput
@@ -14,21 +16,36 @@ from agents_runtime.workspace.files import MAX_FILES, MAX_PATH_BYTES, MAX_TOTAL_
 FOLDER = "inputs"
 MAX_NAME_BYTES = 100
 
+_MARKS = (
+    (codecs.BOM_UTF8, "utf-8-sig"),
+    *((mark, "utf-32") for mark in (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)),
+    *((mark, "utf-16") for mark in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)),
+)
+
 
 def plain_name(file_name: str) -> str:
     """A name that any sandbox, archive and shell takes as it is. The ending is kept."""
     last = re.split(r"[/\\]", unicodedata.normalize("NFC", file_name))[-1]
     name = "".join(char if unicodedata.category(char)[0] in "LMN" or char in ".-" else "_" for char in last)
-    return _ending_of(name, MAX_NAME_BYTES).lstrip(".-") or "file"
+    return _ending_of(name, MAX_NAME_BYTES)
 
 
 def path_for(name: str, file_name: str) -> str:
     folder = f"{FOLDER}/{name}/"
-    return folder + _ending_of(plain_name(file_name), MAX_PATH_BYTES - len(folder.encode()))
+    return folder + _ending_of(plain_name(file_name), max(MAX_PATH_BYTES - len(folder.encode()), 1))
 
 
 def _ending_of(text: str, max_bytes: int) -> str:
     return text.encode()[-max_bytes:].decode(errors="ignore").lstrip(".-") or "file"
+
+
+def as_utf8(content: bytes) -> bytes:
+    """Text with a byte-order mark, as Windows saves it, becomes what templates and programs expect."""
+    for encoding in (name for mark, name in _MARKS if content.startswith(mark)):
+        with suppress(UnicodeError):
+            if "\x00" not in (text := content.decode(encoding)):
+                return text.encode()
+    return content
 
 
 def require_fit(offered: Input, *, called: str, path: str, size: int) -> None:

@@ -127,10 +127,10 @@ class Input(Section):
         fits = least <= number <= most and (self.type == "number" or number.is_integer())
         return str(_plain(number)) if fits else None
 
-    def typed(self, cleaned: str) -> Value:
+    def typed(self, value: str) -> Value:
         if self.type == "boolean":
-            return cleaned == "true"
-        return _plain(float(cleaned)) if self.type in ("number", "integer") else cleaned
+            return value == "true"
+        return _plain(float(value)) if self.type in ("number", "integer") else value
 
 
 def _plain(number: float) -> int | float:
@@ -147,7 +147,7 @@ def _span(least: float | None, most: float | None) -> str:
 
 def chosen(offered: Mapping[str, Input], given: Mapping[str, str]) -> dict[str, str]:
     """A value for every input. Raises BadInput."""
-    values = _cleaned(offered, given)
+    values = cleaned(offered, given)
     for name, each in offered.items():
         if name not in values:
             if each.default is None:
@@ -161,7 +161,7 @@ def preset(offered: Mapping[str, Input], given: Mapping[str, str]) -> dict[str, 
     for name in given:
         if name in offered and offered[name].type == "file":
             raise BadInput(f"{name} is a file, which can only be given at launch.")
-    return _cleaned(offered, given)
+    return cleaned(offered, given)
 
 
 def still_valid(offered: Mapping[str, Input], given: Mapping[str, str]) -> dict[str, str]:
@@ -180,7 +180,8 @@ def typed(offered: Mapping[str, Input], values: Mapping[str, str]) -> dict[str, 
     return {name: offered[name].typed(value) for name, value in values.items()}
 
 
-def _cleaned(offered: Mapping[str, Input], given: Mapping[str, str]) -> dict[str, str]:
+def cleaned(offered: Mapping[str, Input], given: Mapping[str, str]) -> dict[str, str]:
+    """Only those that were given. Raises BadInput."""
     for name in given:
         if name not in offered:
             raise BadInput(f"This team has no input {name[:80]!r}. {suggest(name, offered)}")

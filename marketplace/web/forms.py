@@ -1,11 +1,12 @@
 import hashlib
 import json
 import uuid
-from collections.abc import Iterator
 from typing import Any
 
 from django import forms
+from django.core.files.uploadedfile import UploadedFile
 from django.http import QueryDict
+from django.utils.datastructures import MultiValueDict
 
 from agents_runtime.core.errors import BadInput
 from agents_runtime.core.money import format_usd, parse_usd
@@ -17,11 +18,12 @@ from agents_runtime.steps.roles import display_name
 from agents_runtime.steps.scope import BUYER
 from agents_runtime.steps.skills import SKILLS
 from agents_runtime.template import Team
-from agents_runtime.template.inputs import Input
+from marketplace.accounts.models import User
 from marketplace.refusals import Refusal
 from marketplace.runs import drafts, equipping, waiting
 from marketplace.runs.models import Upload
 from marketplace.web import access_fields, check_fields
+from marketplace.web.input_fields import InputFields
 
 DEFAULT_CAP = "0.50"
 
@@ -66,13 +68,24 @@ class OrderForm(CapForm):
     checks = forms.Field(required=False)  # holds only errors: the checks' own fields come and go
     access = forms.Field(required=False)  # likewise
     people = forms.Field(required=False)
+    given = forms.Field(required=False)  # the inputs, which show their own errors
 
     draft_cap_micros = drafts.CAP_MICROS
     longest_wait_h = waiting.LONGEST_WAIT_H
 
-    def __init__(self, team: Team, data: QueryDict | None = None, *, initial: dict[str, Any] | None = None) -> None:
-        super().__init__(data, initial=initial)
+    def __init__(
+        self,
+        team: Team,
+        data: QueryDict | None = None,
+        *,
+        initial: dict[str, Any] | None = None,
+        files: MultiValueDict[str, UploadedFile] | None = None,
+        user: User | None = None,
+    ) -> None:
+        """File inputs need `files` and `user`, whose uploads they become."""
+        super().__init__(data, files, initial=initial)
         self.team = team
+        self._user = user
         self.offered_seats = [display_name(name, role) for name, role in team.roles.items() if role.person]
         self.may_ask = bool(self.offered_seats) or any(isinstance(step, AskBuyer) for step in team.walk())
         self.tools = list(access_fields.tools(team, equipping.on_offer(team)))
@@ -81,18 +94,11 @@ class OrderForm(CapForm):
         )
         self.typed_hosts = access_fields.typed_hosts(team, self.grants)
         self.seats = list(access_fields.seats(team, data, self.initial.get("people", {})))
-        if data is None:
-            self._inputs, typed = self.initial.get("inputs", {}), self.initial.get("typed", [])
-        else:
-            self._inputs = {name: data.get(f"input-{name}") for name in team.inputs if f"input-{name}" in data}
-            typed = list(check_fields.posted(data))
+        self.inputs = InputFields(
+            team, data, initial=self.initial.get("inputs"), initial_files=self.initial.get("files")
+        )
+        typed = self.initial.get("typed", []) if data is None else list(check_fields.posted(data))
         self.typed = typed or [check_fields.Typed("row")]
-
-    def inputs(self) -> Iterator[tuple[str, Input, str]]:
-        """Each with the value that is chosen."""
-        for name, offered in self.team.inputs.items():
-            value = self._inputs.get(name)
-            yield name, offered, value if value in offered.choices else offered.default
 
     @property
     def inside_tools(self) -> list[str]:
@@ -126,6 +132,11 @@ class OrderForm(CapForm):
     def has_checks(self) -> bool:
         return bool(self.pending_draft) or not all(each.is_blank for each in self.typed)
 
+    def clean_given(self) -> dict[str, str]:
+        if not self.inputs.clean(files=self.files, user=self._user):
+            raise forms.ValidationError("Correct the inputs that are marked.")
+        return self.inputs.values
+
     def clean_checks(self) -> object:
         if any(each.error for each in self.typed):
             raise forms.ValidationError("Correct or remove the checks that are marked.")
@@ -151,7 +162,8 @@ class OrderForm(CapForm):
         given = self.cleaned_data
         if not self.errors:
             given["terms"] = Terms(
-                inputs=self._inputs,
+                inputs=given.pop("given"),
+                files=self.inputs.files,
                 checks=given.pop("checks"),
                 attended=given.pop("attended"),
                 people=given.pop("people"),
@@ -169,6 +181,7 @@ def filled_from(order: Order) -> dict[str, Any]:
         "attended": order.terms.attended,
         "alters_tests": not order.terms.keep_old_tests,
         "inputs": order.inputs,
+        "files": order.terms.files,
         "grants": order.terms.grants,
         "people": order.terms.people,
         "typed": check_fields.of_checks(order.acceptance),

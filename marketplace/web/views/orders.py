@@ -35,7 +35,7 @@ def change(request: HttpRequest, run_id: UUID) -> HttpResponse:
     team, earlier = latest_version(user=run.owner, slug=run.version.listing.slug).team, order_of(run)
     if request.method != "POST":
         form = OrderForm(team, initial=_change_begins_with(earlier, run_in_query(request, "again")))
-    elif (form := OrderForm(team, request.POST)).is_valid():
+    elif (form := OrderForm(team, request.POST, files=request.FILES, user=run.owner)).is_valid():
         try:
             return redirect("run", services.change(run=run, **form.request()).pk)
         except Refusal as refusal:

@@ -41,7 +41,8 @@ def launch(request: HttpRequest, slug: str) -> HttpResponse:
         initial = example.model_dump() if example else {"goal": request.session.get(DRAFT_GOAL, "")}
         return _team_page(request, "launch.html", version, OrderForm(version.team, initial=initial))
 
-    form, upload, upload_error = OrderForm(version.team, request.POST), None, ""
+    form = OrderForm(version.team, request.POST, files=request.FILES, user=signed_in(request))
+    upload, upload_error = None, ""
     try:
         upload = _upload(request)
     except Refusal as refusal:
