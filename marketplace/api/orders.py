@@ -11,6 +11,7 @@ from agents_runtime.engine import forks
 from marketplace.api import serializers as shapes
 from marketplace.api.parsing import Bytes
 from marketplace.api.requests import IDEMPOTENCY_KEY, key_of, run_of, user_of, valid, with_terms
+from marketplace.installs.queries import version_to_change
 from marketplace.runs import drafts, queries, services, uploads, waiting
 
 
@@ -54,7 +55,7 @@ class Change(APIView):
     def post(self, request: Request, run_id: UUID) -> Response:
         run = run_of(request, run_id)
         given = with_terms(valid(shapes.ChangeSerializer, request.data))
-        changed = services.change(run=run, idempotency_key=key_of(request), **given)
+        changed = services.change(run=run, version=version_to_change(run), idempotency_key=key_of(request), **given)
         return Response(shapes.RunSummarySerializer(changed).data, 201)
 
 

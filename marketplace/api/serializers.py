@@ -94,6 +94,7 @@ class ChangeSerializer(GoalSerializer):
 
 class LaunchSerializer(ChangeSerializer):
     team = serializers.CharField()
+    organisation = serializers.UUIDField(required=False, allow_null=True, help_text="Its wallet pays.")
     upload = serializers.UUIDField(required=False, allow_null=True, help_text="The files to start from.")
 
 

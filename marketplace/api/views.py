@@ -24,8 +24,10 @@ from marketplace.catalog import browsing
 from marketplace.catalog import queries as catalog
 from marketplace.catalog.models import Listing
 from marketplace.catalog.services import save_private_team
+from marketplace.installs import launching
 from marketplace.ledger.queries import balance
 from marketplace.ledger.services import wallet_of
+from marketplace.organisations import queries as organisations
 from marketplace.refusals import Refusal
 from marketplace.runs import files, health, queries, services
 from marketplace.runs.models import Run
@@ -95,8 +97,9 @@ class Runs(ListAPIView[Run]):
         given = with_terms(valid(shapes.LaunchSerializer, request.data))
         if given.get("upload"):
             given["upload"] = user_of(request).uploads.get(pk=given["upload"])
-        version = catalog.latest_version(user=user_of(request), slug=given.pop("team"))
-        run = services.launch(user=user_of(request), version=version, idempotency_key=key_of(request), **given)
+        if given.get("organisation"):
+            given["organisation"] = organisations.joined_by(user_of(request)).get(pk=given["organisation"])
+        run = launching.launch(user=user_of(request), slug=given.pop("team"), idempotency_key=key_of(request), **given)
         return Response(shapes.RunSummarySerializer(run).data, 201)
 
 

@@ -44,6 +44,15 @@ def update_for(user: User, install: Install) -> Version | None:
     return version if is_better and not version.withdrawn_at else None
 
 
+def versions_to_launch(*, user: User, slug: str) -> list[Version]:
+    """The latest, then those that the user's installs are pinned to."""
+    pinned = [each.version for each in used_by(user).filter(listing__slug=slug)]
+    try:
+        return [catalog.latest_version(user=user, slug=slug), *pinned]
+    except Version.DoesNotExist:
+        return pinned
+
+
 def version_to_change(run: Run) -> Version:
     """The version that is installed where the run was paid from; or else the latest, if the team is still offered."""
     slug = run.version.listing.slug

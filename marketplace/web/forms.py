@@ -59,46 +59,23 @@ class ForkForm(CapForm):
     correction = forms.CharField(required=False)
 
 
-class OrderForm(CapForm):
-    """A goal, a cap and the terms: for a launch, or for a change."""
+class TeamForm(CapForm):
+    """What a launch and an install both set: a cap, grants and inputs."""
 
-    goal = forms.CharField(required=False)
-    attended = forms.BooleanField(required=False)
-    alters_tests = forms.BooleanField(required=False)
-    checks = forms.Field(required=False)  # holds only errors: the checks' own fields come and go
-    access = forms.Field(required=False)  # likewise
-    people = forms.Field(required=False)
+    access = forms.Field(required=False)  # holds only errors: its own fields come and go
     given = forms.Field(required=False)  # the inputs, which show their own errors
 
-    draft_cap_micros = drafts.CAP_MICROS
-    longest_wait_h = waiting.LONGEST_WAIT_H
+    inputs: InputFields
 
-    def __init__(
-        self,
-        team: Team,
-        data: QueryDict | None = None,
-        *,
-        initial: dict[str, Any] | None = None,
-        files: MultiValueDict[str, UploadedFile] | None = None,
-        user: User | None = None,
-    ) -> None:
-        """File inputs need `files` and `user`, whose uploads they become."""
-        super().__init__(data, files, initial=initial)
+    def __init__(self, team: Team, data: QueryDict | None, user: User | None = None, **keywords: Any) -> None:
+        super().__init__(data, **keywords)
         self.team = team
         self._user = user
-        self.offered_seats = [display_name(name, role) for name, role in team.roles.items() if role.person]
-        self.may_ask = bool(self.offered_seats) or any(isinstance(step, AskBuyer) for step in team.walk())
         self.tools = list(access_fields.tools(team, equipping.on_offer(team)))
         self.grants: Grants = (
             self.initial.get("grants", Grants()) if data is None else access_fields.posted_grants(data)
         )
         self.typed_hosts = access_fields.typed_hosts(team, self.grants)
-        self.seats = list(access_fields.seats(team, data, self.initial.get("people", {})))
-        self.inputs = InputFields(
-            team, data, initial=self.initial.get("inputs"), initial_files=self.initial.get("files")
-        )
-        typed = self.initial.get("typed", []) if data is None else list(check_fields.posted(data))
-        self.typed = typed or [check_fields.Typed("row")]
 
     @property
     def inside_tools(self) -> list[str]:
@@ -116,6 +93,51 @@ class OrderForm(CapForm):
     def has_paid_tools(self) -> bool:
         return any(tool.price_micros for tool in self.tools)
 
+    def clean_given(self) -> dict[str, str]:
+        if not self.inputs.clean(files=self.files, user=self._user):
+            raise forms.ValidationError("Correct the inputs that are marked.")
+        return self.inputs.values
+
+    def clean_access(self) -> Grants:
+        try:
+            self.team.require(self.grants, equipping.on_offer(self.team))
+        except BadInput as error:
+            raise forms.ValidationError(str(error)) from error
+        return self.grants
+
+
+class OrderForm(TeamForm):
+    """A goal, a cap and the terms: for a launch, or for a change."""
+
+    goal = forms.CharField(required=False)
+    attended = forms.BooleanField(required=False)
+    alters_tests = forms.BooleanField(required=False)
+    checks = forms.Field(required=False)  # holds only errors: the checks' own fields come and go
+    people = forms.Field(required=False)  # likewise
+
+    draft_cap_micros = drafts.CAP_MICROS
+    longest_wait_h = waiting.LONGEST_WAIT_H
+
+    def __init__(
+        self,
+        team: Team,
+        data: QueryDict | None = None,
+        *,
+        initial: dict[str, Any] | None = None,
+        files: MultiValueDict[str, UploadedFile] | None = None,
+        user: User | None = None,
+    ) -> None:
+        """File inputs need `files` and `user`, whose uploads they become."""
+        super().__init__(team, data, user, files=files, initial=initial)
+        self.offered_seats = [display_name(name, role) for name, role in team.roles.items() if role.person]
+        self.may_ask = bool(self.offered_seats) or any(isinstance(step, AskBuyer) for step in team.walk())
+        self.seats = list(access_fields.seats(team, data, self.initial.get("people", {})))
+        self.inputs = InputFields(
+            team, data, initial=self.initial.get("inputs"), initial_files=self.initial.get("files")
+        )
+        typed = self.initial.get("typed", []) if data is None else list(check_fields.posted(data))
+        self.typed = typed or [check_fields.Typed("row")]
+
     @property
     def has_people(self) -> bool:
         return any(seat.player for seat in self.seats)
@@ -132,11 +154,6 @@ class OrderForm(CapForm):
     def has_checks(self) -> bool:
         return bool(self.pending_draft) or not all(each.is_blank for each in self.typed)
 
-    def clean_given(self) -> dict[str, str]:
-        if not self.inputs.clean(files=self.files, user=self._user):
-            raise forms.ValidationError("Correct the inputs that are marked.")
-        return self.inputs.values
-
     def clean_checks(self) -> object:
         if any(each.error for each in self.typed):
             raise forms.ValidationError("Correct or remove the checks that are marked.")
@@ -144,13 +161,6 @@ class OrderForm(CapForm):
             return check_fields.acceptance(self.typed)
         except BadInput as error:
             raise forms.ValidationError(str(error)) from error
-
-    def clean_access(self) -> Grants:
-        try:
-            self.team.require(self.grants, equipping.on_offer(self.team))
-        except BadInput as error:
-            raise forms.ValidationError(str(error)) from error
-        return self.grants
 
     def clean_people(self) -> dict[str, str]:
         for seat in self.seats:
@@ -173,11 +183,15 @@ class OrderForm(CapForm):
         return given
 
 
+def as_typed(micros: int) -> str:
+    return format_usd(micros).removeprefix("$").replace(",", "")
+
+
 def filled_from(order: Order) -> dict[str, Any]:
     """What an OrderForm starts with, to send this order again."""
     return {
         "goal": order.goal,
-        "cap": format_usd(order.cap_micros).removeprefix("$").replace(",", ""),
+        "cap": as_typed(order.cap_micros),
         "attended": order.terms.attended,
         "alters_tests": not order.terms.keep_old_tests,
         "inputs": order.inputs,

@@ -16,6 +16,7 @@ from marketplace.web.views import (
     organisations,
     previews,
     profiles,
+    published_skills,
     publishing,
     ratings,
     reports,
@@ -79,5 +80,6 @@ urlpatterns = [
     *memories.routes,
     *secrets.routes,
     *skills.routes,
+    *published_skills.routes,
     path("wallet", wallet.wallet, name="wallet"),
 ]

@@ -4,7 +4,9 @@ from marketplace.accounts.models import User
 from marketplace.catalog.models import Listing, Version
 from marketplace.installs import queries
 from marketplace.installs.models import Install
-from marketplace.runs import equipping
+from marketplace.organisations import queries as organisations
+from marketplace.organisations.models import Organisation
+from marketplace.runs import equipping, paying
 
 register = template.Library()
 
@@ -13,6 +15,14 @@ register = template.Library()
 def installs_of(context: template.Context, listing: Listing) -> list[Install]:
     user = context["user"]
     return list(queries.used_by(user).filter(listing=listing)) if user.is_authenticated else []
+
+
+@register.filter
+def organisations_of(user: User) -> list[Organisation]:
+    return list(organisations.joined_by(user))
+
+
+register.filter("paying_organisation", paying.organisation_of)
 
 
 @register.filter

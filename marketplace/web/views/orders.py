@@ -15,7 +15,7 @@ from agents_runtime.core.keys import is_within
 from agents_runtime.core.text import clip, printable
 from agents_runtime.engine import checks, forks
 from agents_runtime.engine.order import Order
-from marketplace.catalog.queries import latest_version
+from marketplace.installs.queries import version_to_change
 from marketplace.refusals import Refusal
 from marketplace.runs import queries, services
 from marketplace.runs.models import Run
@@ -32,17 +32,19 @@ REPLY_CHARS_SHOWN = 6_000
 @login_required
 def change(request: HttpRequest, run_id: UUID) -> HttpResponse:
     run = own_run(request, run_id)
-    team, earlier = latest_version(user=run.owner, slug=run.version.listing.slug).team, order_of(run)
+    version, earlier = version_to_change(run), order_of(run)
+    team = version.team
     if request.method != "POST":
         form = OrderForm(team, initial=_change_begins_with(earlier, run_in_query(request, "again")))
     elif (form := OrderForm(team, request.POST, files=request.FILES, user=run.owner)).is_valid():
         try:
-            return redirect("run", services.change(run=run, **form.request()).pk)
+            return redirect("run", services.change(run=run, version=version, **form.request()).pk)
         except Refusal as refusal:
             form.show(refusal)
     kept = earlier.acceptance
     context = {
         "run": run,
+        "version": version,
         "form": form,
         "file_count": len(queries.files(run)) if run.ended_at else 0,
         "check_count": len(kept.rows) + len(kept.commands) + len(kept.tests),

@@ -2,20 +2,22 @@
 
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import ValidationError
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from agents_runtime.workspace.archive import MAX_ZIP_BYTES
 from marketplace.catalog.models import Version
+from marketplace.evidence.queries import typical
+from marketplace.installs import queries as installs
 from marketplace.refusals import Refusal
-from marketplace.runs import services, uploads
+from marketplace.runs import paying, services, uploads
 from marketplace.runs.models import Upload
 from marketplace.runs.orders import first_attempt, order_of
-from marketplace.web import outline
 from marketplace.web.context import signed_in
-from marketplace.web.finding import version_for
+from marketplace.web.finding import install_in, organisation_in, version_for
 from marketplace.web.forms import OrderForm, filled_from
+from marketplace.web.install_form import saved_in
 from marketplace.web.views.orders import run_in_query
 
 DRAFT_GOAL = "draft_goal"
@@ -32,15 +34,9 @@ def draft(request: HttpRequest, slug: str) -> HttpResponse:
 @require_http_methods(["GET", "POST"])
 @login_required
 def launch(request: HttpRequest, slug: str) -> HttpResponse:
-    version = version_for(request, slug)
     if request.method == "GET":
-        if earlier := run_in_query(request, "again"):
-            form = OrderForm(version.team, initial=filled_from(order_of(earlier)))
-            return _team_page(request, "launch.html", version, form, upload=first_attempt(earlier).upload)
-        example = version.team.example if "example" in request.GET else None
-        initial = example.model_dump() if example else {"goal": request.session.get(DRAFT_GOAL, "")}
-        return _team_page(request, "launch.html", version, OrderForm(version.team, initial=initial))
-
+        return _blank_form(request, slug)
+    version, is_as_shown = _posted_version(request, slug)
     form = OrderForm(version.team, request.POST, files=request.FILES, user=signed_in(request))
     upload, upload_error = None, ""
     try:
@@ -49,15 +45,47 @@ def launch(request: HttpRequest, slug: str) -> HttpResponse:
         upload_error = str(refusal)
     if "upload_only" in request.POST:
         return _team_page(request, "parts/upload_field.html", version, OrderForm(version.team), upload, upload_error)
-    if form.is_valid() and not upload_error:
+    if not is_as_shown:
+        form.add_error(
+            None, f"This team is now on version {version.number}. Look at what it asks for, and launch again."
+        )
+    elif form.is_valid() and not upload_error:
         try:
-            run = services.launch(user=signed_in(request), version=version, **form.request(upload=upload))
+            asked = form.request(upload=upload, organisation=organisation_in(request))
+            run = services.launch(user=signed_in(request), version=version, **asked)
         except Refusal as refusal:
             form.show(refusal)
         else:
             request.session.pop(DRAFT_GOAL, None)
             return redirect("run", run.pk)
     return _team_page(request, "launch.html", version, form, upload, upload_error)
+
+
+def _blank_form(request: HttpRequest, slug: str) -> HttpResponse:
+    if earlier := run_in_query(request, "again"):
+        payer = paying.organisation_of(earlier)
+        install = installs.find(user=signed_in(request), slug=slug, organisation=payer)
+        initial, upload = filled_from(order_of(earlier)), first_attempt(earlier).upload
+    else:
+        install, upload = install_in(request, slug), None
+        payer = install.organisation if install else None
+        initial = {"goal": request.session.get(DRAFT_GOAL, "")} | (saved_in(install) if install else {})
+    version = install.version if install else version_for(request, slug)
+    if "example" in request.GET and version.team.example:
+        initial |= version.team.example.model_dump()
+    form = OrderForm(version.team, initial=initial)
+    return _team_page(request, "launch.html", version, form, upload, install=install, payer=payer)
+
+
+def _posted_version(request: HttpRequest, slug: str) -> tuple[Version, bool]:
+    """The one that the form was made for, if it is still the latest or installed. Nobody runs what they did not see."""
+    if "version" not in request.POST:
+        install = install_in(request, slug)
+        return install.version if install else version_for(request, slug), True
+    if not (versions := installs.versions_to_launch(user=signed_in(request), slug=slug)):
+        raise Http404
+    shown = next((each for each in versions if str(each.number) == request.POST["version"]), None)
+    return shown or versions[0], shown is not None
 
 
 @require_GET
@@ -83,7 +111,8 @@ def _team_page(
     form: OrderForm,
     upload: Upload | None = None,
     upload_error: str = "",
+    **more: object,
 ) -> HttpResponse:
-    context = {"version": version, "listing": version.listing, "stages": outline.stages(version.team), "form": form}
+    context = {"version": version, "listing": version.listing, "typical": typical(version), "form": form, **more}
     context |= {"upload": upload, "upload_error": upload_error, "upload_limits": uploads.LIMITS}
     return render(request, template, context, status=400 if form.errors or upload_error else 200)

@@ -1,0 +1,22 @@
+"""A launch by a team's name alone, for callers that have no form to fill in."""
+
+from typing import Any
+
+from agents_runtime.core.text import printable
+from agents_runtime.engine.terms import Terms
+from marketplace.accounts.models import User
+from marketplace.catalog.queries import latest_version
+from marketplace.installs import queries
+from marketplace.organisations.models import Organisation
+from marketplace.runs import services
+from marketplace.runs.models import Run
+
+
+def launch(*, user: User, slug: str, terms: Terms, organisation: Organisation | None = None, **order: Any) -> Run:
+    """If whoever pays has installed the team, that version runs, and the install fills in what the terms omit."""
+    install = queries.find(user=user, slug=printable(slug), organisation=organisation)
+    if install:
+        grants = terms.grants if "grants" in terms.model_fields_set else install.grants
+        terms = terms.model_copy(update={"inputs": install.inputs | terms.inputs, "grants": grants})
+    version = install.version if install else latest_version(user=user, slug=slug)
+    return services.launch(user=user, version=version, terms=terms, organisation=organisation, **order)
