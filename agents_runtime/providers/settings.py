@@ -1,7 +1,8 @@
 """Which priced model serves each tier, from AGENTSTORE_MODEL* and the operator's models.yaml."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Annotated, Literal, get_args
 from urllib.parse import urlsplit
@@ -20,6 +21,7 @@ DEFAULT_OUTPUT_TOKENS = 8_192
 MIN_CONTEXT_TOKENS = 1_024
 DEFAULT_DEADLINE_S = 600
 TIERS: tuple[Tier, ...] = get_args(Tier)
+_NO_MODELS = "{providers: {}, models: {}, tiers: {}}"
 
 
 def _rate(text: object) -> int:
@@ -88,6 +90,7 @@ class Endpoint:
     spec: ModelSpec
     provider: Provider
     key: str = field(default="", repr=False)
+    origin: str = field(default="", compare=False)  # where it was set, in the operator's words
 
 
 Endpoints = Mapping[str, Endpoint]  # by tier, and by name
@@ -96,12 +99,25 @@ Endpoints = Mapping[str, Endpoint]  # by tier, and by name
 def configured() -> Endpoints | None:
     """The operator's models, or None if they have named none. Raises BadInput for one that is unpriced or unclear."""
     for_all = _from_environment()
-    listed_tiers, by_name = _from_file()
+    listed, endpoint = _from_file()
+    by_name = {name: endpoint(name) for name, model in listed.models.items() if model.by_name}
+    listed_tiers = {tier: endpoint(name) for tier, name in listed.tiers.items()}
     tiers = {**(dict.fromkeys(TIERS, for_all) if for_all else {}), **listed_tiers}
     if not tiers:
         return None
     only_one = next(iter(tiers.values()))
     return by_name | {tier: tiers.get(tier, only_one) for tier in TIERS}
+
+
+def available() -> dict[str, Endpoint]:
+    """By name, every model that could serve a tier. One whose provider or key is missing is left out."""
+    for_all = _from_environment()
+    listed, endpoint = _from_file()
+    usable = {for_all.spec.name: for_all} if for_all else {}
+    for name in listed.models:
+        with suppress(BadInput):
+            usable[name] = endpoint(name)
+    return usable
 
 
 def _from_environment() -> Endpoint | None:
@@ -132,15 +148,13 @@ def _from_environment() -> Endpoint | None:
         max_output_tokens=DEFAULT_OUTPUT_TOKENS,
         deadline_s=DEFAULT_DEADLINE_S,
     )
-    return Endpoint(spec, provider, _key("AGENTSTORE_MODEL_KEY"))
+    return Endpoint(spec, provider, _key("AGENTSTORE_MODEL_KEY"), "AGENTSTORE_MODEL")
 
 
-def _from_file() -> tuple[dict[Tier, Endpoint], dict[str, Endpoint]]:
-    """The tiers, and the models that a role may prefer."""
+def _from_file() -> tuple[_ModelsFile, Callable[[str], Endpoint]]:
+    """What it lists, and a way to reach each model. Only a model that is asked for needs its key."""
     path = folders.home() / "models.yaml"
-    if not path.exists():
-        return {}, {}
-    source = document.parse(document.read_text(path), source=str(path))
+    source = document.parse(document.read_text(path) if path.exists() else _NO_MODELS, source=str(path))
     listed = read_section(_ModelsFile, source)
 
     def refuse(location: document.Location, message: str) -> document.InvalidDocument:
@@ -161,10 +175,9 @@ def _from_file() -> tuple[dict[Tier, Endpoint], dict[str, Endpoint]]:
         price = provider.price(**model.price.model_dump())
         calls_tools = provider.api == "anthropic" if provider.tools is None else provider.tools
         spec = ModelSpec(name, price, model.context_tokens, model.max_output_tokens, model.deadline_s, calls_tools)
-        return Endpoint(spec, provider, key)
+        return Endpoint(spec, provider, key, path.name)
 
-    by_name = {name: endpoint(name) for name, model in listed.models.items() if model.by_name}
-    return {tier: endpoint(name) for tier, name in listed.tiers.items()}, by_name
+    return listed, endpoint
 
 
 def _key(setting: str) -> str:

@@ -69,7 +69,7 @@ class Worker:
 
     async def _carry(self, run_id: UUID) -> None:
         try:
-            models = supply.current()
+            models = await database.call(supply.read)
             if models.state != "preparing" and (claimed := await database.call(leases.claim, run_id)):
                 await self._advance(*claimed, models)
         except JournalLost as error:
@@ -83,7 +83,7 @@ class Worker:
         if models.state == "failed":
             await database.call(_end_for_want_of_a_model, lease, models.detail)
             return
-        if run.stop_requested:
+        if run.stop_requested or await database.call(_is_taken_down, run):
             carried.halt.stop()
         order = await database.call(order_of, run)
         belongings = await database.call(equipping.belongings_of, run)
@@ -126,6 +126,11 @@ class Worker:
         await asyncio.gather(*(each.task for each in carried), return_exceptions=True)
         await asyncio.gather(*(database.call(leases.release, each.lease) for each in carried if each.lease))
         await self._connections.aclose()
+
+
+def _is_taken_down(run: Run) -> bool:
+    """Taking a team down stops its runs, but cannot see one that is being launched at that moment."""
+    return Run.objects.filter(pk=run.pk, version__listing__taken_down_at__isnull=False).exists()
 
 
 @transaction.atomic

@@ -18,12 +18,11 @@ def carried(run, **means):
     lease, run = leases.claim(run.pk)
     before = queries.entries(run)
     journal, order = MemoryJournal(before), Order.from_opening(before[0], run.version.team)
+    endpoints = supply.current().endpoints
 
     async def work():
         connections = Connections()
-        await advance(
-            order, Means(connections.models(supply.current().endpoints), journal, StoredBlobs(), Bubblewrap(), **means)
-        )
+        await advance(order, Means(connections.models(endpoints), journal, StoredBlobs(), Bubblewrap(), **means))
         await connections.aclose()
 
     asyncio.run(work())
