@@ -1,5 +1,6 @@
 """`agentstore`: the engine's commands, and those that need the store."""
 
+from argparse import BooleanOptionalAction
 from collections.abc import Sequence
 
 from agents_runtime import cli
@@ -21,5 +22,6 @@ def _add_commands(add: cli.AddCommand) -> None:
     user = add("user", f"{__name__}.commands:user", "Make or find a user, and print a new API token for them.")
     user.add_argument("email", metavar="EMAIL")
     user.add_argument("--credit", metavar="USD", help="demo credit to grant")
+    user.add_argument("--operator", action=BooleanOptionalAction, help="give the operator's role, or take it back")
 
     add("audit", f"{__name__}.commands:audit", "Check that the ledger balances and agrees with every run.")

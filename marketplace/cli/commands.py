@@ -30,15 +30,21 @@ def user(arguments: Namespace) -> int:
         from marketplace.accounts import services, tokens
         from marketplace.ledger import queries
         from marketplace.ledger import services as ledger
+        from marketplace.moderation import roles
 
         with transaction.atomic():
             person = services.find_or_create_user(email=arguments.email)
+            told = roles.admit(user=person, as_operator=arguments.operator)
             wallet = ledger.wallet_of(person.party)
             if credit_micros:
                 ledger.grant_demo_credit(wallet=wallet, amount_micros=credit_micros, reference=f"grant:{uuid.uuid4()}")
             token = tokens.issue(user=person)
         kind = " in demo credit, which is play money" if wallet.is_demo else ""
-        print(f"{person.email} has {format_usd(queries.balance(wallet).available_micros)} available{kind}.")
+        print(
+            f"{person.email} has {format_usd(queries.balance(wallet).available_micros)} available{kind}.",
+            *told,
+            sep="\n",
+        )
     print(f"A new API token, which is shown only once:\n{token}")
     return 0
 

@@ -5,18 +5,19 @@ from django.core.management.base import BaseCommand, CommandError
 from agents_runtime.core.errors import Unavailable
 from agents_runtime.tools import keyring
 from marketplace.accounts import second_factor
+from marketplace.tariffs import keys
 from marketplace.vault.services import reseal_all
 
 
 class Command(BaseCommand):
-    help = "Encrypts every secret and second factor with a new key, or the first of AGENTSTORE_VAULT_KEY if it is set."
+    help = "Encrypts all that the vault's key guards with a new key, or the first of AGENTSTORE_VAULT_KEY if it is set."
 
     def handle(self, *args: Any, **options: Any) -> None:
         try:
             keyring.add_key()
         except Unavailable as error:
             raise CommandError(str(error)) from error
-        resealed, unopened = map(sum, zip(reseal_all(), second_factor.reseal_all(), strict=True))
+        resealed, unopened = map(sum, zip(reseal_all(), second_factor.reseal_all(), keys.reseal_all(), strict=True))
         self.stdout.write(f"Secrets encrypted with the newest key: {resealed:,}.")
         if unopened:
             raise CommandError(f"Secrets that no key opens: {unopened:,}. Put their old key back, after the new one.")

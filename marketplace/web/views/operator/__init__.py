@@ -1,0 +1,30 @@
+"""The operator's console."""
+
+from django.urls import path
+
+from marketplace.web.views.operator import audit, directory, queue, tariffs
+from marketplace.web.views.operator.console import View, for_operators
+
+_READ = [
+    ("", queue.queue, "operator"),
+    ("/teams", directory.listings, "operator-listings"),
+    ("/skills", directory.skills, "operator-skills"),
+    ("/users", directory.users, "operator-users"),
+    ("/log", audit.log_page, "operator-log"),
+    ("/log.csv", audit.download, "operator-log-csv"),
+]
+_READ_AND_CHANGE: list[tuple[str, View, str]] = [
+    ("/versions/<int:version_id>", queue.review_version, "operator-version"),
+    ("/skills/<uuid:release_id>", queue.review_skill, "operator-skill"),
+    ("/reports/<int:report_id>", queue.review_report, "operator-report"),
+    ("/teams/<slug:slug>", directory.one_listing, "operator-listing"),
+    ("/users/<int:user_id>", directory.one_user, "operator-user"),
+    ("/models", tariffs.overview, "operator-models"),
+    ("/models/new", tariffs.add, "operator-add-model"),
+    ("/models/edit", tariffs.edit, "operator-model"),  # ?name=, since a model's name may hold any punctuation
+]
+
+routes = [
+    *(path(f"operator{rest}", for_operators(view), name=name) for rest, view, name in _READ),
+    *(path(f"operator{rest}", for_operators(view, "POST"), name=name) for rest, view, name in _READ_AND_CHANGE),
+]

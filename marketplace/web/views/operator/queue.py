@@ -1,0 +1,93 @@
+"""What waits for an operator, and the page on which each kind is decided."""
+
+from functools import partial
+from typing import Any
+from uuid import UUID
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+
+from marketplace.catalog import changes, differences, permissions
+from marketplace.catalog.models import Version
+from marketplace.moderation import findings, queries, reports, reviewing, sanctions
+from marketplace.moderation.findings.hidden import revealed
+from marketplace.moderation.models import Report
+from marketplace.skills.models import Release
+from marketplace.web import outline
+from marketplace.web.views.operator.console import Choice, decide, page_of
+
+MAX_SHOWN_LINES = 10_000  # the rest follow as one piece, since an operator must be able to read all of it
+
+
+def queue(request: HttpRequest) -> HttpResponse:
+    counts = {kind: rows.count() for kind, rows in queries.waiting().items()}
+    only = kind if (kind := request.GET.get("only", "")) in counts else ""
+    page = page_of(request, queries.queue(only=only))
+    context = {"page": page, "rows": queries.at(page), "counts": counts, "total": sum(counts.values()), "only": only}
+    return render(request, "operator/queue.html", context)
+
+
+def review_version(request: HttpRequest, version_id: int) -> HttpResponse:
+    version = get_object_or_404(queries.submitted_versions(), pk=version_id)
+    named, is_waiting = f"version {version.number} of {version.listing.name}", version.state == Version.State.IN_REVIEW
+    approve, reject = (partial(act, version=version) for act in (reviewing.approve_version, reviewing.reject_version))
+    choices = {
+        "approve": Choice("Approve", approve, f"Approved {named}.", is_waiting, "primary"),
+        "reject": Choice("Reject", reject, f"Rejected {named}.", is_waiting),
+    }
+    return decide(request, "operator/version.html", partial(_of_version, version), choices, then="operator")
+
+
+def review_skill(request: HttpRequest, release_id: UUID) -> HttpResponse:
+    release = get_object_or_404(queries.skills(), pk=release_id)
+    named, is_waiting = f"the skill {release.name}", release.state == Release.State.IN_REVIEW
+    is_held = release.state in (Release.State.APPROVED, Release.State.WITHDRAWN)
+    approve, reject, take_down = (
+        partial(act, release=release)
+        for act in (reviewing.approve_skill, reviewing.reject_skill, reviewing.take_down_skill)
+    )
+    choices = {
+        "approve": Choice("Approve", approve, f"Approved {named}.", is_waiting, "primary"),
+        "reject": Choice("Reject", reject, f"Rejected {named}.", is_waiting),
+        "take_down": Choice("Take down", take_down, f"Took down {named}.", is_held),
+    }
+    return decide(request, "operator/skill.html", partial(_of_skill, release), choices, then="operator")
+
+
+def review_report(request: HttpRequest, report_id: int) -> HttpResponse:
+    report = get_object_or_404(Report.objects.select_related("listing", "rating"), pk=report_id)
+    listing, is_open = report.listing, report.state == Report.State.OPEN
+    choices = {"dismiss": Choice("Dismiss", partial(reports.dismiss, report=report), "Dismissed.", is_open, "")}
+    if report.rating:
+        remove = partial(reports.remove_review, rating=report.rating)
+        choices["remove"] = Choice("Remove the review", remove, "Removed the review.", is_open)
+        unsay, has_reply = partial(reports.remove_reply, rating=report.rating), is_open and bool(report.rating.reply)
+        choices["remove_reply"] = Choice("Remove only the reply", unsay, "Removed the reply.", has_reply)
+    else:
+        take_down, is_up = partial(sanctions.take_down, listing=listing), is_open and not listing.taken_down_at
+        choices["take_down"] = Choice("Take the team down", take_down, f"Took down {listing.name}.", is_up)
+    return decide(request, "operator/report.html", lambda: {"report": report}, choices, then="operator")
+
+
+def _of_version(version: Version) -> dict[str, Any]:
+    team, before = queries.team_of(version), queries.approved_before(version)
+    context = {"version": version, "listing": version.listing, "team": team, "before": before}
+    shown: dict[str, Any] = context | {"findings": findings.of_version(version), "lines": _lines(version.template)}
+    if team:
+        shown |= {"stages": outline.stages(team), "permissions": permissions.asked_by(team)}
+    if before and team and queries.team_of(before):
+        shown["changes"] = changes.between(None, before, version, for_operator=True)
+    elif before:
+        shown["changes"] = {"difference": differences.between(before.template, version.template), "before": before}
+    return shown
+
+
+def _of_skill(release: Release) -> dict[str, Any]:
+    skill = release.skill
+    text = queries.text_of(skill)
+    context = {"release": release, "skill": skill}
+    return context | {"findings": findings.of_text(text), "lines": _lines(text)}
+
+
+def _lines(text: str) -> list[str]:
+    return revealed(text.replace("\r\n", "\n")).removesuffix("\n").split("\n", MAX_SHOWN_LINES)
