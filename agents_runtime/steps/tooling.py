@@ -30,7 +30,8 @@ async def use_tool(
     scope: Scope, topic: str, tool: Tool, arguments: dict[str, Any], *, role: str = "", is_open: bool = False
 ) -> ToolReturned:
     """A use that fails is a result like any other, for the team to read. `is_open`: a model chose the arguments."""
-    is_open = is_open or tool.is_outside  # nothing is done outside, in the buyer's name, out of their sight
+    # Nothing is done outside, in the buyer's name, out of their sight.
+    is_open = is_open or tool.is_outside or bool(tool.hosts)
     world, key = scope.world, f"{scope.key}:{topic}"
     world.count("calls")
 

@@ -68,7 +68,7 @@ class Listing(models.Model):
 
 
 class Version(models.Model):
-    """Triggers refuse to delete a version, to change its text, or to change notes that an operator may have read."""
+    """Triggers keep its text, notes that an operator may have read and, while its owner stays, an approved one."""
 
     class State(models.TextChoices):
         PRIVATE = "private"

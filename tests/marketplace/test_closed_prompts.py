@@ -7,11 +7,14 @@ import zipfile
 import zlib
 from contextlib import suppress
 from pathlib import Path
+from typing import get_args
 
 import pytest
 from django.urls import URLResolver, get_resolver
 
 from agents_runtime.core.belongings import Belongings
+from agents_runtime.core.events import Event
+from agents_runtime.effects.veil import STAND_INS
 from agents_runtime.engine.terms import Terms
 from agents_runtime.template import parse_team
 from agents_runtime.testing.model_server import Answer
@@ -171,3 +174,9 @@ def test_a_replay_gives_the_model_what_the_buyer_was_not_shown(person, buyer, mo
     second = carried(services.continue_run(run=first, cap_micros=300_000))
     assert "SECRET_output" in model.requests[-1].text
     assert (second.status, secrets_in(told(second))) == ("succeeded", set())
+
+
+def test_a_new_kind_of_event_must_be_veiled_or_listed_here_as_one_that_a_buyer_may_see():
+    plain = "run.started run.ended step.started step.finished call.reserved call.text call.reused recorded"
+    plain += " file.written files.planned question.asked question.answered"
+    assert {each.model_fields["type"].default for each in get_args(get_args(Event)[0])} == {*STAND_INS, *plain.split()}

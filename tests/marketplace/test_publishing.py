@@ -193,8 +193,10 @@ def test_a_share_alike_licence_binds_every_later_fork_and_the_credit_outlasts_th
     publish(heir, drafts.save(draft=draft, text=text + "licence: GPL-3.0-only\n", revision=draft.revision))
     listing = heir.listings.get(name="bard")
     publishing.approve(version=listing.versions.get())
-    publishing.set_visibility(user=creator, listing=origin.listing, visibility="private")
-    assert "Origin, version 1" in Client().get(f"/teams/{listing.slug}/versions").text
+    for visibility in ("unlisted", "private"):
+        publishing.set_visibility(user=creator, listing=origin.listing, visibility=visibility)
+        page = Client().get(f"/teams/{listing.slug}/versions").text
+        assert ("Origin, version 1" in page, origin.listing.slug in page) == (True, False)
     assert "Unreviewed" not in pages_of(Client(), listing)
 
 
@@ -207,3 +209,6 @@ def test_the_database_keeps_versions_reviewed_notes_and_lineage(creator):
     for change in (versions.delete, lambda: versions.update(notes="x"), lambda: listings.update(forked_from=None)):
         with pytest.raises(IntegrityError, match=r"immutable|lineage"), transaction.atomic():
             change()
+    creator.is_active = False
+    creator.save()
+    assert versions.delete() == (1, {"catalog.Version": 1})
