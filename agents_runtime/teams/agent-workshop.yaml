@@ -2,7 +2,25 @@ format: 1
 name: agent-workshop
 title: Agent workshop
 summary: Describe a team that you wish you had. A product manager, an architect, a programmer, a tester and an operator design it, try it on a request, and save it as your private draft, ready to launch or edit.
+category: automation
+tags: [team builder, agents, no-code]
 tools: [save_team]
+
+readme: |
+  ## What you get
+
+  A new team, saved as your private draft, with its file `team.yaml` and a `README.md` that says where it is and how
+  its trial went.
+
+  ## What it needs
+
+  A description of the team that you want, and your permission to save it (`save_team`).
+
+  ## Limits
+
+  - The new team has up to five members who work in turn. It uses no tools.
+  - It is tried on one request, which a model makes up and a model judges.
+  - A team that fails its trial is not saved, and the run fails.
 
 example:
   goal: A team that turns a product idea into a name and a slogan.

@@ -2,6 +2,24 @@ format: 1
 name: autopilot
 title: Autopilot
 summary: Works at a goal on its own. A planner plans and criticises each result, while a faster model makes the moves, with Python, a shell, SQL, files and any web tools that you grant.
+category: automation
+tags: [autonomous agent, tools, python, sql, web]
+
+readme: |
+  ## What you get
+
+  The files that it made, and `REPORT.md` with every move. It keeps lessons for your later runs.
+
+  ## What it needs
+
+  A goal whose result can be checked. Python, a shell, SQL and files work in the sandbox. Web, e-mail and image tools
+  work only if the store has them and you grant them.
+
+  ## Limits
+
+  - It stops at its limit on moves, or when it repeats itself.
+  - The model decides when it has finished. Add checks of your own to be sure.
+  - The run fails if nothing that it tried worked.
 
 example:
   goal: Find the ten primes that follow 1,000,000, and save them in primes.csv with the gap from each to the next.

@@ -2,6 +2,21 @@ format: 1
 name: check-drafter
 title: Check drafter
 summary: Proposes acceptance checks for a command-line program, for its buyer to correct and approve. It writes no code.
+category: software
+tags: [testing, acceptance checks]
+
+readme: |
+  ## What you get
+
+  Up to five test cases, each with the program's arguments and what it should print.
+
+  ## What it needs
+
+  A request for a Python or Node command-line program that says what arguments it takes.
+
+  ## Limits
+
+  - Nothing is run. The expected results are a model's, so check each one before you rely on it.
 
 roles:
   tester:

@@ -2,6 +2,24 @@ format: 1
 name: crafting-world
 title: Crafting world
 summary: An agent starts empty-handed in a small text world and works its way from wood towards diamond. Each round it sets itself a task, writes a skill in Python and runs it. Skills that work are kept for later rounds and later runs.
+category: games
+tags: [simulation, crafting, skill learning, python]
+
+readme: |
+  ## What you get
+
+  `progress.md`, with a chart of discoveries by round, and `skills.md`, with the code of each skill that worked. A
+  later run starts with those skills.
+
+  ## What it needs
+
+  Only a goal, such as an item to aim for.
+
+  ## Limits
+
+  - The world is fixed: four places and 19 items.
+  - It is a simulation to watch. Its skills work nowhere else.
+  - A run may end before it reaches a diamond.
 
 example:
   goal: Get a diamond

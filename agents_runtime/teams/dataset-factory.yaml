@@ -2,6 +2,22 @@ format: 1
 name: dataset-factory
 title: Dataset factory
 summary: Makes a data set of instructions and solutions on your subject, from a batch of role-plays under one cap. What is finished is exported even if the cap runs out.
+category: data
+tags: [synthetic data, fine-tuning, jsonl, role-play]
+
+readme: |
+  ## What you get
+
+  `conversations.jsonl`, `pairs.jsonl` with each instruction and its solution, and a data card.
+
+  ## What it needs
+
+  A subject, and a cap that suits the size: the largest is up to 125 conversations.
+
+  ## Limits
+
+  - Models write all of it. Nothing checks that a solution is true, and its code is not run.
+  - The data card is written only when the whole batch has finished.
 
 example:
   goal: Everyday questions about running a small farm

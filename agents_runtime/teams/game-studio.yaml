@@ -2,6 +2,23 @@ format: 1
 name: game-studio
 title: Game studio
 summary: Designs and builds a small arcade game for the browser, and plays it to check it. The art comes from you, from an image model, or from the team's own artist.
+category: games
+tags: [arcade, browser game, javascript, art]
+
+readme: |
+  ## What you get
+
+  A game to play in a browser by keyboard or touch, its pictures, and a `README.md` with its design.
+
+  ## What it needs
+
+  An idea for a game. You can upload the pictures, grant an image model, or leave the drawing to the team.
+
+  ## Limits
+
+  - Every game has one player, one kind of prize and one kind of hazard.
+  - Playing it in a browser finds crashes, not bad play.
+  - If the team's own game never passes, you get a ready-made one with your theme and art, and are told so.
 
 example:
   goal: A game in which a bee gathers pollen and dodges raindrops

@@ -2,6 +2,22 @@ format: 1
 name: group-chat
 title: Group chat
 summary: A proposer, a critic and a planner talk a question through while a chair picks who speaks next. You get their conclusion and the whole discussion.
+category: business
+tags: [brainstorming, debate, decisions, planning]
+
+readme: |
+  ## What you get
+
+  `CONCLUSION.md`, and the whole discussion in `DISCUSSION.md`.
+
+  ## What it needs
+
+  A question, with the facts that bear on it.
+
+  ## Limits
+
+  - Nothing is looked up. The members know only what you wrote and what their model knows.
+  - The discussion may run out of turns before it is settled.
 
 example:
   goal: Our bakery throws away a fifth of its bread each day. What should we try first?

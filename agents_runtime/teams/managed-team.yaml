@@ -2,6 +2,23 @@ format: 1
 name: managed-team
 title: Managed team
 summary: A manager splits your goal into tasks and hands each to one of three sub-teams, who write code, discuss a question or write a document. It reads each result before it gives out the next task.
+category: automation
+tags: [delegation, manager, python, documents]
+
+readme: |
+  ## What you get
+
+  What the sub-teams made, such as `main.py` and documents, and `REPORT.md` with who was asked for what.
+
+  ## What it needs
+
+  A goal that splits into code, advice and writing.
+
+  ## Limits
+
+  - The programmers write one Python file.
+  - Nothing is looked up.
+  - The manager decides when the work is done. Add checks of your own to be sure.
 
 example:
   goal: Write a Python program that converts Roman numerals to numbers, and a short guide to using it.

@@ -2,6 +2,22 @@ format: 1
 name: pair-coder
 title: Pair coder
 summary: A coder writes Python, a sandbox runs it and reports back, and so on until it works. You get the code that ran and what it printed.
+category: software
+tags: [python, scripts, calculation, debugging]
+
+readme: |
+  ## What you get
+
+  The last code that ran without error, and `CONVERSATION.md` with each try and what it printed.
+
+  ## What it needs
+
+  A task that a Python program can do without a network or keyboard input.
+
+  ## Limits
+
+  - Code that runs can still be wrong. It writes no tests.
+  - The run fails if no code ever ran.
 
 example:
   goal: Count the primes below 10,000 by their last digit, and print the counts as a table.

@@ -2,6 +2,23 @@ format: 1
 name: paper-review
 title: Paper review
 summary: Reviews a paper that you upload as a PDF. Reviewers who cannot see each other's work each write a report, and a chair weighs them in a meta-review.
+category: research
+tags: [peer review, papers, pdf, academic]
+
+readme: |
+  ## What you get
+
+  `reviews.md` with each reviewer's report, `meta-review.md` with the chair's recommendation, and the paper's text.
+
+  ## What it needs
+
+  One PDF of up to 16 MiB with text in it. A scan or a locked file ends the run before any model is called.
+
+  ## Limits
+
+  - Figures are not seen, and references are not looked up.
+  - A long paper is read as notes or in part. The meta-review says how much was read.
+  - The reviews are a model's opinion.
 
 example:
   goal: Review this paper as for a workshop, and say what would most improve it

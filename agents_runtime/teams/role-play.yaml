@@ -2,6 +2,22 @@ format: 1
 name: role-play
 title: Role-play
 summary: Turns a vague idea into a concrete task, casts two experts, and has one instruct the other step by step until it is done.
+category: writing
+tags: [role-play, dialogue, brainstorming, problem solving]
+
+readme: |
+  ## What you get
+
+  The conversation as `conversation.md` and `conversation.jsonl`, with the reason why it ended.
+
+  ## What it needs
+
+  An idea, however vague.
+
+  ## Limits
+
+  - Nothing checks that a solution is true, and its code is not run.
+  - The conversation may reach its limit before the task is done.
 
 example:
   goal: Help a small bakery waste less bread

@@ -2,6 +2,22 @@ format: 1
 name: shop-launch
 title: Shop launch
 summary: Researches a market, writes a shop's copy, and builds a storefront page that is tried in a browser. The page has a basket, but takes no payments.
+category: business
+tags: [online shop, copywriting, market research, landing page]
+
+readme: |
+  ## What you get
+
+  A storefront in `index.html`, with `copy.md` and `research.md`.
+
+  ## What it needs
+
+  What you sell, and to whom. For real research, grant web search and page fetching where the store has them.
+
+  ## Limits
+
+  - The page has a fixed layout and up to six products. It takes no payments.
+  - Without those tools the research is the model's guess, and says so.
 
 example:
   goal: A shop for hand-poured soy candles, sold to people who work from home

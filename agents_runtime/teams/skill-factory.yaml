@@ -2,8 +2,25 @@ format: 1
 name: skill-factory
 title: Skill factory
 summary: Answers with a tool. It looks among your skills for one that does the job, makes and tests one if none does, and keeps it for later runs. A skill that fails is repaired as a new version. Give examples, one a line, as "input -> result".
+category: automation
+tags: [tools, skills, python, functions]
 tools: [skills]
 hosts: ["*"]  # a skill has the buyer's secret for a host only if that is granted by name
+
+readme: |
+  ## What you get
+
+  `answer.md` with the call and its result, and a tested Python function that is kept among your skills.
+
+  ## What it needs
+
+  A request, best with three examples, one a line, as `input -> result`. They become the skill's tests.
+
+  ## Limits
+
+  - A skill is one function. It sees none of the run's files.
+  - It reaches a host only once you have approved its code.
+  - If no skill passes, there is no answer and the run fails.
 
 example:
   goal: |

@@ -2,6 +2,34 @@ format: 1
 name: software-company
 title: Software company
 summary: Turns a request into a Python or Node program, a web page, or a small web app with a database. It is specified, designed, written, reviewed, tested and tried out.
+category: software
+tags: [python, node, web app, testing, code review]
+
+readme: |
+  ## What you get
+
+  A Python or Node program, a web page or a small web app, with tests and a `README.md`. The thorough depths add
+  requirements, a design, a task list and a user's report.
+
+  ## What it needs
+
+  A request, best with an example of a command and what it should print. To change a project, upload it as a zip.
+
+  ## Limits
+
+  - Packages come only from the store's list, and the quick depth adds none.
+  - Its tests are written by models, unless your request has examples. Add checks of your own to be sure.
+  - It hands over its best version even if its own checks still fail. The store's verdict then decides whether the run
+    succeeded.
+
+example:
+  goal: Build me a tool that gives the least common multiple of two numbers. `python main.py 4 6` prints `12`.
+  inputs: {depth: quick, kind: python}
+  happens:
+    - The example in your request becomes a test.
+    - The engineer writes main.py, and the sandbox runs the test.
+    - If it fails, the engineer is shown why and tries again.
+    - You get the program, its tests and a README, with the store's verdict on them.
 
 inputs:
   depth:

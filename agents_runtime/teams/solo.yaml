@@ -2,6 +2,29 @@ format: 1
 name: solo
 title: Solo
 summary: One model, one attempt, no review and no tests. The cheapest way to a small Python program, and the baseline that a team has to beat.
+category: software
+tags: [python, command line, scripts, baseline]
+
+readme: |
+  ## What you get
+
+  One Python program, `main.py`. If you start from a project that has that file, it is changed.
+
+  ## What it needs
+
+  A request for a small program that takes its input as arguments.
+
+  ## Limits
+
+  - It uses only Python's standard library.
+  - Nobody reviews, tests or repairs it. The store still checks that it starts, and runs any checks of yours.
+
+example:
+  goal: Build me a tip calculator. `python main.py --bill 100 --percent 15` prints `15.00`.
+  happens:
+    - The engineer writes main.py in one reply.
+    - The store checks that it starts, and runs any checks of yours.
+    - You get main.py.
 
 roles:
   engineer:

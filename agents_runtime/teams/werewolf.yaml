@@ -2,6 +2,21 @@ format: 1
 name: werewolf
 title: Werewolf
 summary: A village with wolves hidden in it. The wolves plot at night, everyone talks and votes by day, and a program keeps the rules and the secrets. Each side carries its lessons into the next game. Take a seat, or watch.
+category: games
+tags: [social deduction, party game, simulation]
+
+readme: |
+  ## What you get
+
+  `game.md`, with the parts, the votes and everything that was said. Each side keeps a lesson for your next game.
+
+  ## What it needs
+
+  A setting for the village. Let the team ask you questions if you want to play.
+
+  ## Limits
+
+  - The run's page shows every model's reply, the wolves' too. For a fair game, read only your own questions.
 
 example:
   goal: A fishing village cut off by a winter storm

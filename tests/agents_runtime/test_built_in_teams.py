@@ -1,6 +1,7 @@
 """The built-in teams' processes, on scripted replies. How well a real model does is in docs/measurements.md."""
 
 import json
+import re
 
 import pytest
 
@@ -219,3 +220,12 @@ async def test_a_project_that_was_brought_in_is_edited_and_keeps_its_tests(bench
     model.script = company_delivering({"rates.py": tax, "notes.db": "", "test_tax.py": tests})
     assert (await bench.run(COMPANY, goal="Add tax", files=given)).verdict == "self_tested"
     assert bench.files == {**files, "rates.py": f"{RATES}\n\n{tax}", "test_acceptance_2.py": tests}
+
+
+@pytest.mark.parametrize("name", teams.names())
+def test_a_built_in_team_is_described_and_names_only_files_that_it_has(name):
+    team = teams.built_in(name)
+    assert (team.category != "other", bool(team.tags), team.licence) == (True, True, None)
+    assert re.findall("## (.*)", team.readme) == ["What you get", "What it needs", "Limits"]
+    steps = team.text.partition("\nsteps:")[2]
+    assert [path for path in re.findall(r"`([\w-]+\.\w+)`", team.readme) if path not in steps] == []
