@@ -4,11 +4,18 @@ import pytest
 
 from agents_runtime import teams
 from agents_runtime.core.errors import BadInput
-from agents_runtime.engine.dry_run import dry_run, walk
+from agents_runtime.engine.dry_run import clock, dry_run
 from agents_runtime.engine.dry_run.model import MAX_CALLS
 from agents_runtime.engine.dry_run.placeholders import fitting
 from agents_runtime.language import schemas
 from agents_runtime.template import parse_team
+
+
+@pytest.fixture(autouse=True)
+def _patience(monkeypatch):
+    """So that a slow machine meets the same limits as a fast one."""
+    monkeypatch.setattr(clock, "MAX_CPU_S", 600)
+    monkeypatch.setattr(clock, "MAX_WALL_S", 600)
 
 
 def walked(*steps, head="", inputs=None):
@@ -101,13 +108,18 @@ def test_only_a_step_that_needs_a_games_result_is_excused():
     assert [each.step for each in report.not_done if each.kind == "step"] == ["won"]
 
 
-def test_it_is_bounded_in_calls_events_and_time(monkeypatch):
+def test_it_is_bounded_in_calls_and_events():
     talk = walked("{id: talk, chat: {members: [a], topic: x, max_turns: 1000, history: {tokens: 100}}}")
     assert (talk.outcome, len(talk.calls)) == ("cut_short", MAX_CALLS)
     loops = "{id: b, repeat: 200, steps: [{id: c, as: u, repeat: 200, steps: [{id: d, text: x}]}]}"
     assert "3,000 events" in walked(loops).detail
-    monkeypatch.setattr(walk, "MAX_CPU_S", -1)
-    assert "seconds" in walked(loops).detail
+
+
+@pytest.mark.parametrize("limit", ["MAX_CPU_S", "MAX_WALL_S"])
+@pytest.mark.parametrize("step", ["{id: b, text: x}", "{id: b, when: 'false', text: x}"])
+def test_it_is_bounded_in_time(monkeypatch, limit, step):
+    monkeypatch.setattr(clock, limit, -1)
+    assert walked(step).detail.endswith("ran out of time.")
 
 
 def test_it_refuses_an_input_that_a_launch_would():

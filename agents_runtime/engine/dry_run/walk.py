@@ -2,7 +2,6 @@
 
 import asyncio
 import re
-import time
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
@@ -15,15 +14,15 @@ from agents_runtime.core.outcome import StopReason
 from agents_runtime.core.text import clip, printable
 from agents_runtime.core.tools import Grants
 from agents_runtime.effects.budget import Budget
-from agents_runtime.effects.halt import Halt
 from agents_runtime.effects.recorder import Recorder
 from agents_runtime.engine import history, questions
 from agents_runtime.engine.dry_run import games, stand_ins
+from agents_runtime.engine.dry_run.clock import Clock, TimedHalt, TimedScratch
 from agents_runtime.engine.dry_run.model import SHOWN_CHARS, StandInCaller
 from agents_runtime.engine.dry_run.placeholders import WORD
 from agents_runtime.engine.dry_run.report import DryRun, NotDone
 from agents_runtime.engine.order import Means, Order, clean_goal
-from agents_runtime.engine.rehearsal import CutShort, Scratch, Uncallable, rehearse
+from agents_runtime.engine.rehearsal import Uncallable, rehearse
 from agents_runtime.engine.run import root_scope
 from agents_runtime.engine.terms import Terms
 from agents_runtime.steps.chat import Chat
@@ -34,8 +33,6 @@ from agents_runtime.template.inputs import chosen
 from agents_runtime.template.needs import why_missing
 from agents_runtime.workspace.files import reference
 
-MAX_CPU_S = 3.0
-MAX_ENTRIES = 3_000
 MAX_FILES_CHARS = 500_000
 NOTE_CHARS = 300
 
@@ -60,24 +57,12 @@ def _may_be_our_doing(ending: EndRun) -> bool:
     return ending.reason in (StopReason.GAVE_UP, StopReason.DELIVERY_FAULTY) or WORD in ending.detail
 
 
-class _Clock(Halt):
-    """The engine checks its halt before each piece of new work. Processor time does not depend on who else is busy."""
-
-    def __init__(self, deadline: float) -> None:
-        super().__init__()
-        self._deadline = deadline
-
-    def check(self) -> None:
-        if time.thread_time() > self._deadline:
-            self.wind_down(CutShort(f"It took {MAX_CPU_S:g} seconds."))
-        super().check()
-
-
 class _Walk:
     def __init__(self, order: Order, team: Team) -> None:
         self._order, self._team = order, team
         self._here = stand_ins.tools_here(team)
-        self._scratch = scratch = Scratch([stand_ins.FILE_CONTENT], max_entries=MAX_ENTRIES)
+        self._clock = Clock()
+        self._scratch = scratch = TimedScratch([stand_ins.FILE_CONTENT], self._clock)
         is_code_run = any(isinstance(step, Chat) and step.runs_code for step in team.walk())
         self._caller = StandInCaller(scratch, is_code_run=is_code_run)
         belongings = Belongings(stand_ins.toolbox(team, self._here), skills=stand_ins.StandInRegistry())
@@ -86,18 +71,15 @@ class _Walk:
         self._left_out: list[str] = []
 
     async def to_the_end(self) -> DryRun:
-        deadline = time.thread_time() + MAX_CPU_S
         while True:
-            clock = _Clock(deadline)
-            scope = root_scope(
-                self._order, self._means, Recorder(self._scratch, self._scratch.entries), Budget(cap_micros=0), clock
-            )
+            recorder, halt = Recorder(self._scratch, self._scratch.entries), TimedHalt(self._clock)
+            scope = root_scope(self._order, self._means, recorder, Budget(cap_micros=0), halt)
             scope = replace(scope, world=replace(scope.world, caller=self._caller))
             ending = await rehearse(self._order, scope)
             if ending is None or not self._get_past(ending):
                 return self._report(scope, ending)
-            if time.thread_time() > deadline:
-                return self._report(scope, CutShort(f"It took {MAX_CPU_S:g} seconds."))
+            if late := self._clock.overrun():
+                return self._report(scope, late)
 
     def _get_past(self, ending: EndRun) -> bool:
         if ending.reason is StopReason.AWAITING_ANSWER:
