@@ -4,6 +4,7 @@ import json
 import re
 import signal
 import subprocess
+import sys
 from contextlib import suppress
 
 import httpx2
@@ -24,12 +25,21 @@ _CHILDREN = {
     "web": "children web",
 }
 
+# Runs one command a line, so that a new customer does not cost a new Python and a new Django.
+_DESK = """
+import sys
+from marketplace.cli import main
+for line in sys.stdin:
+    main(line.split())
+    print()
+"""
+
 
 class Store:
     def __init__(self, home, **settings):
         self.home = home
         self.settings = {"AGENTSTORE_HOME": str(home), **settings}
-        self.process = None
+        self.process = self._desk = None
 
     def start(self, port=0):
         self.output = self.home.with_suffix(".out")
@@ -45,14 +55,22 @@ class Store:
         return found and found[1]
 
     def stop(self, how=signal.SIGTERM):
+        if desk := self._desk:
+            self._desk = None
+            desk.communicate(timeout=PATIENCE_S)
         self.process.send_signal(how)
         return self.process.wait(PATIENCE_S)
 
     def command(self, *arguments):
         return agentstore(*arguments, **self.settings)
 
-    def customer(self, email, credit="10"):
-        return Customer(self.url, self.command("user", email, "--credit", credit).stdout.splitlines()[-1])
+    def customer(self, email, credit="10", *flags):
+        if self._desk is None:
+            argv, pipes = [sys.executable, "-u", "-c", _DESK], {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+            self._desk = subprocess.Popen(argv, env=environment(**self.settings), text=True, **pipes)
+        print("user", email, "--credit", credit, *flags, file=self._desk.stdin, flush=True)
+        *_, token = iter(lambda: self._desk.stdout.readline().strip(), "")
+        return Customer(self.url, token)
 
     def descendants(self):
         return psutil.Process(self.process.pid).children(recursive=True)
