@@ -74,11 +74,17 @@ def _summary(jobs: Sequence[_Job], *, is_creators_own: bool) -> Typical:
     return Typical(
         runs=len(jobs),
         succeeded=len(successes),
-        cost_micros=figure(lambda job: job.micros, 50),
-        high_cost_micros=figure(lambda job: job.micros, 90),
+        cost_micros=_rough(figure(lambda job: job.micros, 50)),
+        high_cost_micros=_rough(figure(lambda job: job.micros, 90)),
         seconds=figure(lambda job: job.seconds, 50),
         is_creators_own=is_creators_own,
     )
+
+
+def _rough(micros: int) -> int:
+    """Up to two significant digits: more would promise what an estimate cannot."""
+    step: int = 10 ** max(len(str(micros)) - 2, 0)
+    return -(-micros // step) * step
 
 
 def _percentile(values: Iterable[float], percent: int) -> float:

@@ -1,7 +1,7 @@
 """The replay that a listing shows. No operator reads it, so it must be a run of a version that one approved."""
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from marketplace.accounts import standing
 from marketplace.accounts.models import User
@@ -28,9 +28,11 @@ def candidates(user: User, listing: Listing) -> QuerySet[Run]:
 
 def shown_on(listing: Listing) -> Run | None:
     """Sharing the run again makes a new link, which may be meant for one person, so that does not bring it back."""
-    samples = Sample.objects.filter(listing=listing, share_token=F("run__share_token"), run__version__withdrawn_at=None)
-    sample = samples.select_related("run__version", "run__owner").defer("run__version__template").first()
-    return sample.run if sample and may_choose(sample.run.owner, listing) else None
+    if not (sample := Sample.objects.filter(listing=listing).first()):
+        return None
+    runs = Run.objects.filter(pk=sample.run_id, share_token=sample.share_token, version__withdrawn_at=None)
+    run = runs.select_related("version").defer("version__template").first()
+    return run if run and (run.owner_id == listing.owner_id or may_choose(run.owner, listing)) else None
 
 
 @transaction.atomic

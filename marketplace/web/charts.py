@@ -1,7 +1,7 @@
 """Column charts that a template draws with CSS."""
 
 import itertools
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 
@@ -46,5 +46,5 @@ def stacked(series: Sequence[Series], counts: Mapping[date, Sequence[int]]) -> C
 
 def _round_top(highest: int) -> int:
     """A round number whose half is whole."""
-    tops = (step * 10**power for power in itertools.count() for step in (2, 4, 6, 8, 10))
+    tops: Iterator[int] = (step * 10**power for power in itertools.count() for step in (2, 4, 6, 8, 10))
     return next(top for top in tops if top >= highest)

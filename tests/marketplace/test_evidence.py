@@ -49,8 +49,8 @@ def test_a_run_and_its_continuations_count_once_at_their_whole_cost(person, buye
     version = offered(person())
     first = ended(buyer, version, 400, "cap_reached")
     second = ended(buyer, version, 300, "stopped", continues=first)
-    ended(buyer, version, 5, continues=second)
-    assert typical(version) == Typical(1, 1, 705, 705, 30, is_creators_own=False)
+    ended(buyer, version, 1, continues=second)
+    assert typical(version) == Typical(1, 1, 710, 710, 30, is_creators_own=False)
 
 
 def test_only_recent_runs_count(person, buyer, monkeypatch):

@@ -4,10 +4,11 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
+from agents_runtime.template import parse_team
 from marketplace.accounts.models import User
 from marketplace.catalog import publishing
 from marketplace.catalog.models import Listing
-from marketplace.catalog.services import save_private_team
+from marketplace.catalog.services import add_version, save_private_team
 from marketplace.ratings import services as ratings
 from tests.support.evidence import ended, offered, team
 from tests.support.listings import submitted
@@ -40,15 +41,16 @@ def missing(text, *expected):
 def test_a_visitor_sees_the_whole_team_and_its_text_stays_text(person, buyer, client, settings):
     settings.PUBLIC_URL = "https://store.example"
     creator = person()
-    version = offered(creator, team(PRESENTED), notes="First <u>cut")
+    add_version(offered(creator).listing, parse_team(team(PRESENTED)), notes="Second <u>cut")
+    version = offered(creator, team(PRESENTED))
     ended(buyer, version, 20_000, seconds=45)
     text, here = page(client, version), f"/teams/{version.listing.slug}"
     assert not missing(
         text,
         *("<h3>Use</h3>", "[Image: a pixel]", '<a href="https://example.com" rel="nofollow noopener noreferrer">'),
-        *("A whole number from 1 to 5.", "Use the tool fetch", "Reach poems.example", "First &lt;u&gt;cut"),
+        *("A whole number from 1 to 5.", "Use the tool fetch", "Reach poems.example", "Second &lt;u&gt;cut"),
         *("$0.02", "45 s", "1 of 1", "MIT", "?category=writing", "?tag=c%2B%2B", f"/creators/creator-{creator.pk}"),
-        *(f"{here}/versions/1/fork", f"{here}/report", f'rel="canonical" href="https://store.example{here}"'),
+        *(f"{here}/versions/2/fork", f"{here}/report", f'rel="canonical" href="https://store.example{here}"'),
         'property="og:title" content="&quot;Haiku&quot; &lt;b&gt;"',
     )
     unwanted = ("<script>", "p.png", 'href="javascript', "<b>", "<i>", "noindex", "Manage", 'id="state"', creator.email)

@@ -24,9 +24,8 @@ def team(more="", name="haiku"):
     return TEAM.format(name=name) + more
 
 
-def offered(owner, template=None, *, visibility="public", notes=""):
+def offered(owner, template=None, *, visibility="public"):
     version = published(owner, template or team(), visibility)
-    Version.objects.filter(pk=version.pk).update(notes=notes)
     return Version.objects.get(pk=version.pk)
 
 

@@ -22,7 +22,7 @@ _FIELDS = ("handle", "name", "about")
 @require_safe
 def profile(request: HttpRequest, handle: str) -> HttpResponse:
     shown = get_object_or_404(profiles.on_show(), handle=handle.lower())
-    teams = catalog.in_the_store().filter(owner=shown.user_id).select_related("owner__profile")
+    teams = catalog.in_the_store().filter(owner=shown.user_id).select_related("owner__profile", "organisation")
     page = Paginator(teams.order_by("-install_count", "-pk"), TEAMS_PER_PAGE).get_page(request.GET.get("page"))
     return render(request, "profiles/page.html", {"profile": shown, "page": page})
 
@@ -42,8 +42,13 @@ def edit(request: HttpRequest) -> HttpResponse:
         else:
             messages.success(request, "Your profile is saved.")
             return redirect(onward or "edit-profile")
-    context = {"profile": saved, "typed": typed, "refusal": refusal, "next": onward}
-    context |= {"max_about_chars": profiles.MAX_ABOUT_CHARS}
+    context = {
+        "profile": saved,
+        "typed": typed,
+        "refusal": refusal,
+        "next": onward,
+        "max_about_chars": profiles.MAX_ABOUT_CHARS,
+    }
     return render(request, "profiles/edit.html", context, status=refusal.http_status if refusal else 200)
 
 
