@@ -77,7 +77,11 @@ def team_of(version: Version) -> Team | None:
 
 def text_of(skill: Skill) -> str:
     """All of it that a taker or a model reads. The code is first, so that its lines keep their numbers."""
-    about = [skill.signature, skill.description, *(f"{each.name}: {each.description}" for each in skill.parameters)]
+    about = [
+        skill.signature,
+        skill.description,
+        *(f"{each.name}: {each.description}" for each in skill.parameters if each.description),
+    ]
     tests = [json.dumps(test, ensure_ascii=False) for test in skill.tests]
     return well_formed("\n".join([skill.code.rstrip("\n"), "", "# Description", *about, "", "# Tests", *tests]))
 

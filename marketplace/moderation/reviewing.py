@@ -60,7 +60,7 @@ def _conclude_version(operator: User, kind: Action.Kind, version: Version, reaso
     listing, state = version.listing, "approved" if kind is Action.Kind.APPROVE else "rejected"
     log.record(operator, kind, log.name_of(version), reason, before={"state": "in_review"}, after={"state": state})
     news = f"Version {version.number} of your team {listing.name} was {state}."
-    path = f"/teams/{listing.slug}/versions/{version.number}"
+    path = f"/studio/teams/{listing.slug}"
     letters.post(listing.owner, f"Your team was {state}", news, reason=reason, path=path)
 
 
@@ -72,4 +72,6 @@ def _conclude_skill(operator: User, kind: Action.Kind, release: Release, reason:
     log.record(operator, kind, log.name_of(release), reason, before={"state": before}, after={"state": release.state})
     done = release.get_state_display().lower()
     news = f"Your skill {release.name} was {done}."
-    letters.post(release.publisher, f"Your skill was {done}", news, reason=reason, path="/skills")
+    letters.post(
+        release.publisher, f"Your skill was {done}", news, reason=reason, path=f"/published-skills/{release.pk}"
+    )

@@ -64,8 +64,8 @@ def test_permissions_are_listed_by_line_after_the_risky_pairs():
 )
 def test_a_secret_is_found_offline_and_only_hinted_at(line, severity, monkeypatch):
     monkeypatch.setattr(socket.socket, "connect", lambda *_: pytest.fail("It tried to verify a secret."))
-    [finding] = findings.of_text(f"first\r\n{line}\r\n")
-    assert (finding.severity, finding.line) == (severity, 2)
+    [finding] = findings.of_text(f"first\r\nsecond\r{line}\n")
+    assert (finding.severity, finding.line) == (severity, 3)
     assert RANDOM[:5].lower() not in finding.message.lower()
 
 

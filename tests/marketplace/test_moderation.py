@@ -105,6 +105,16 @@ def test_a_version_is_decided_once(decide, operator, buyer):
     assert [(each.to, each.subject) for each in mail.outbox] == [([buyer.email], "Your team was approved")]
 
 
+def test_a_version_that_left_the_queue_meanwhile_is_not_approved(decide, operator, buyer):
+    listing = published(buyer, POET).listing
+    version = listing.versions.create(number=2, template=POET, notes="Small\u202e", state="in_review")
+    assert re.search("Notes</a>.*U\\+202E", operator.browser.get(f"/operator/versions/{version.pk}").text)
+    submitted(buyer, POET + "summary: Another.")
+    queue = decide(f"versions/{version.pk}", "approve").url
+    assert "taken that version out of review" in operator.browser.get(queue).text
+    assert logged() == []
+
+
 def test_a_rejection_needs_a_reason_which_the_creator_is_sent(decide, buyer):
     version = submitted(buyer, POET.replace("title: Poet", 'title: "Bcc: x@example.com"'))
     for action, reason, said in [
@@ -119,6 +129,7 @@ def test_a_rejection_needs_a_reason_which_the_creator_is_sent(decide, buyer):
     [letter] = mail.outbox
     assert (version.state, version.rejected_for) == ("rejected", "Too\ufffd <short>\nBcc: y@example.com")
     assert version.rejected_for in letter.body
+    assert "Too\ufffd &lt;short&gt;" in buyer.browser.get(re.search(r"/studio/\S+", letter.body)[0]).text
     assert (letter.recipients(), letter.message()["Bcc"]) == ([buyer.email], None)
 
 

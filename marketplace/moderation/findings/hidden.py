@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from agents_runtime.language.document import Document, Location
-from marketplace.moderation.findings.finding import Finding, Severity
+from marketplace.moderation.findings.finding import Finding, Severity, lines_of
 
 _REORDERING = "\u202a-\u202e\u2066-\u2069"
 _TAGS = "\U000e0000-\U000e0fff"  # they can spell a whole instruction
@@ -25,7 +25,7 @@ _SCAN = re.compile(f"{_SPELLING}|({_ANY})")
 
 
 def in_text(text: str) -> Iterator[Finding]:
-    for number, line in enumerate(text.split("\n"), 1):
+    for number, line in enumerate(lines_of(text), 1):
         if found := _within(line):
             yield _finding(number, found)
 

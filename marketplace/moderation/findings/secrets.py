@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from marketplace.accounts.tokens import PREFIX
-from marketplace.moderation.findings.finding import Finding, Severity
+from marketplace.moderation.findings.finding import Finding, Severity, lines_of
 
 MAX_CPU_S = 2.0
 # Some patterns take cubic time, so a long line is read through overlapping windows.
@@ -50,7 +50,7 @@ def find(text: str) -> Iterator[Finding]:
     """At most one for a line."""
     detectors = _detectors()
     deadline = time.thread_time() + MAX_CPU_S
-    for number, line in enumerate(text.split("\n"), 1):
+    for number, line in enumerate(lines_of(text), 1):
         if len(line := line.strip()) < MIN_SECRET_CHARS:
             continue
         for start in range(0, max(len(line) - OVERLAP_CHARS, 1), WINDOW_CHARS - OVERLAP_CHARS):

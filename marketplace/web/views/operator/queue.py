@@ -4,12 +4,14 @@ from functools import partial
 from typing import Any
 from uuid import UUID
 
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
 
 from marketplace.catalog import changes, differences, permissions
 from marketplace.catalog.models import Version
 from marketplace.moderation import findings, queries, reports, reviewing, sanctions
+from marketplace.moderation.findings.finding import lines_of
 from marketplace.moderation.findings.hidden import revealed
 from marketplace.moderation.models import Report
 from marketplace.skills.models import Release
@@ -28,7 +30,8 @@ def queue(request: HttpRequest) -> HttpResponse:
 
 
 def review_version(request: HttpRequest, version_id: int) -> HttpResponse:
-    version = get_object_or_404(queries.submitted_versions(), pk=version_id)
+    if not (version := queries.submitted_versions().filter(pk=version_id).first()):
+        return _gone(request, "Its creator has taken that version out of review.")
     named, is_waiting = f"version {version.number} of {version.listing.name}", version.state == Version.State.IN_REVIEW
     approve, reject = (partial(act, version=version) for act in (reviewing.approve_version, reviewing.reject_version))
     choices = {
@@ -55,7 +58,8 @@ def review_skill(request: HttpRequest, release_id: UUID) -> HttpResponse:
 
 
 def review_report(request: HttpRequest, report_id: int) -> HttpResponse:
-    report = get_object_or_404(Report.objects.select_related("listing", "rating"), pk=report_id)
+    if not (report := Report.objects.select_related("listing", "rating").filter(pk=report_id).first()):
+        return _gone(request, "That report is gone, with what it was about.")
     listing, is_open = report.listing, report.state == Report.State.OPEN
     choices = {"dismiss": Choice("Dismiss", partial(reports.dismiss, report=report), "Dismissed.", is_open, "")}
     if report.rating:
@@ -69,10 +73,19 @@ def review_report(request: HttpRequest, report_id: int) -> HttpResponse:
     return decide(request, "operator/report.html", lambda: {"report": report}, choices, then="operator")
 
 
+def _gone(request: HttpRequest, why: str) -> HttpResponse:
+    """It may have gone while the operator was reading it."""
+    if request.method != "POST":
+        raise Http404
+    messages.error(request, f"Nothing was done. {why}")
+    return redirect("operator")
+
+
 def _of_version(version: Version) -> dict[str, Any]:
     team, before = queries.team_of(version), queries.approved_before(version)
     context = {"version": version, "listing": version.listing, "team": team, "before": before}
     shown: dict[str, Any] = context | {"findings": findings.of_version(version), "lines": _lines(version.template)}
+    shown["in_notes"] = findings.of_text(version.notes)
     if team:
         shown |= {"stages": outline.stages(team), "permissions": permissions.asked_by(team)}
     if before and team and queries.team_of(before):
@@ -90,4 +103,4 @@ def _of_skill(release: Release) -> dict[str, Any]:
 
 
 def _lines(text: str) -> list[str]:
-    return revealed(text.replace("\r\n", "\n")).removesuffix("\n").split("\n", MAX_SHOWN_LINES)
+    return revealed("\n".join(lines_of(text))).removesuffix("\n").split("\n", MAX_SHOWN_LINES)
