@@ -3,18 +3,20 @@
 import functools
 import json
 import math
+import re
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from typing import Any
 
 import jinja2
-from jinja2 import meta, nodes
+from jinja2 import nodes
 from jinja2.runtime import LoopContext
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from pydantic_core import core_schema
 
 from agents_runtime.core.text import well_formed
+from agents_runtime.language import effort
 from agents_runtime.language.bounds import RenderError, bounded, metered, require_time, timed
 from agents_runtime.language.filters import FILTERS, as_text
 
@@ -28,6 +30,7 @@ _ALLOWED = (
     *(nodes.And, nodes.Or, nodes.Not, nodes.Neg, nodes.Filter, nodes.Test),
 )
 _LOOP_FIELDS = {"index", "index0", "first", "last", "length"}
+_SYNTAX = re.compile(r"\{[{%#]")
 _insert: ContextVar[Callable[[str], str]] = ContextVar("insert", default=str)
 
 
@@ -76,18 +79,28 @@ class Template:
         if len(source) > MAX_SOURCE_CHARS:
             raise ValueError(f"is longer than {MAX_SOURCE_CHARS:,} characters.")
         self.source = source
-        self.names, self._compiled = _compile(self._jinja_source())
+        effort.spend(_symbols(self._jinja_source()), on=source)
+        self.names, fault = _inspect(self._jinja_source())
+        if fault:
+            raise ValueError(fault)
 
     def render(self, values: Mapping[str, Any]) -> str:
         return self._render(values, str)
+
+    @functools.cached_property
+    def _compiled(self) -> jinja2.Template:
+        """On first use, since compiling takes far longer than checking."""
+        with _rendering(str):
+            return _compile(self._jinja_source())
 
     def _jinja_source(self) -> str:
         return self.source
 
     def _render(self, values: Mapping[str, Any], insert: Callable[[str], str]) -> str:
+        compiled = self._compiled
         with _rendering(insert):
             used = {name: values[name] for name in self.names if name in values}
-            return well_formed(bounded(self._compiled.generate(used))).strip()
+            return well_formed(bounded(compiled.generate(used))).strip()
 
     @classmethod
     def __get_pydantic_core_schema__(cls, *_: object) -> core_schema.CoreSchema:
@@ -108,18 +121,54 @@ class Expression(Template):
 
 
 @functools.lru_cache(maxsize=1024)  # a YAML alias can repeat one template thousands of times
-def _compile(source: str) -> tuple[frozenset[str], jinja2.Template]:
+def _symbols(source: str) -> int:
+    count = 0
+    with suppress(jinja2.TemplateSyntaxError):
+        for _, kind, _ in _ENVIRONMENT.lex(source) if _SYNTAX.search(source) else ():
+            count += kind != "whitespace"
+    return count
+
+
+@functools.lru_cache(maxsize=1024)
+def _inspect(source: str) -> tuple[frozenset[str], str]:
+    """The names that it uses, and its fault if it has one."""
     try:
-        tree = _ENVIRONMENT.parse(source)
-        if _depth(tree) > MAX_DEPTH:
-            raise RecursionError
-        _restrict(tree)
-        return frozenset(meta.find_undeclared_variables(tree)), _ENVIRONMENT.from_string(tree)
+        return frozenset(_free_names(_tree(source), frozenset()) if _SYNTAX.search(source) else ()), ""
     except jinja2.TemplateSyntaxError as error:
         remedy = "To keep braces as text, wrap them in {% raw %} and {% endraw %}."
-        raise ValueError(f"is not a valid template ({error.message}). {remedy}") from error
-    except (RecursionError, SyntaxError) as error:
-        raise ValueError("is nested too deeply. Simplify it.") from error
+        return frozenset(), f"is not a valid template ({error.message}). {remedy}"
+    except (RecursionError, SyntaxError):
+        return frozenset(), "is nested too deeply. Simplify it."
+    except ValueError as error:
+        return frozenset(), str(error)
+
+
+@functools.lru_cache(maxsize=1024)
+def _compile(source: str) -> jinja2.Template:
+    return _ENVIRONMENT.from_string(_tree(source))
+
+
+def _tree(source: str) -> nodes.Template:
+    tree = _ENVIRONMENT.parse(source)
+    if _depth(tree) > MAX_DEPTH:
+        raise RecursionError
+    _restrict(tree)
+    return tree
+
+
+def _free_names(node: nodes.Node, bound: frozenset[str]) -> set[str]:
+    """Only `for` binds a name."""
+    if isinstance(node, nodes.Name):
+        return {node.name} - bound
+    parts = [(child, bound) for child in node.iter_child_nodes()]
+    if isinstance(node, nodes.For):
+        targets = _free_names(node.target, frozenset())
+        if "loop" in targets:
+            raise ValueError("calls an item `loop`, which is the name of the loop itself. Choose another.")
+        parts = [(child, bound) for child in (node.iter, *node.else_)]
+        parts += [(child, bound | targets | {"loop"}) for child in node.body]
+        parts += [(node.test, bound | targets)] if node.test else []
+    return {name for child, known in parts for name in _free_names(child, known)}
 
 
 def _depth(node: nodes.Node) -> int:
@@ -133,6 +182,8 @@ def _restrict(tree: nodes.Template) -> None:
             raise ValueError(f"uses {what!r}, which templates do not allow. They have values, filters, if and for.")
         if isinstance(node, nodes.Filter) and node.name not in FILTERS:
             raise ValueError(f"uses the unknown filter {node.name!r}. Choose from: {', '.join(FILTERS)}.")
+        if isinstance(node, nodes.Test) and node.name not in _ENVIRONMENT.tests:
+            raise ValueError(f"uses the unknown test {node.name!r}. Choose from: {', '.join(_ENVIRONMENT.tests)}.")
         if isinstance(node, nodes.Const) and (node.value == math.inf or "\x00" in str(node.value)):
             raise ValueError("has a number that is too large, or a NUL character.")
         is_literal = isinstance(node, nodes.List | nodes.Tuple) and getattr(node, "ctx", "load") == "load"

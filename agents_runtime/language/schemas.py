@@ -14,12 +14,14 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator
 
 from agents_runtime.core.model import JsonSchema
+from agents_runtime.language import effort
 from agents_runtime.language.document import Unquoted
 from agents_runtime.language.sections import suggest
 
 MAX_SCHEMA_CHARS = 20_000
 MAX_CPU_S = 0.5
 MAX_FAULTS = 5
+SYMBOLS_PER_PART = 20  # checking one takes as long as reading this much of a template
 MAX_PATTERN_REPEATS = 10_000
 
 # References could fetch a URL or recurse for ever; the others run regular expressions that cannot be timed out.
@@ -49,6 +51,7 @@ def _read_schema(given: Any) -> JsonSchema:
     schema: JsonSchema = _typed(given)
     if len(json.dumps(schema)) > MAX_SCHEMA_CHARS:
         raise ValueError(f"is longer than {MAX_SCHEMA_CHARS:,} characters as JSON.")
+    effort.spend(SYMBOLS_PER_PART * _parts(schema), on=given)
     try:
         jsonschema.Draft202012Validator.check_schema(schema)
     except jsonschema.SchemaError as error:
@@ -60,6 +63,12 @@ def _read_schema(given: Any) -> JsonSchema:
 
 
 Schema = Annotated[JsonSchema, BeforeValidator(_read_schema)]
+
+
+def _parts(value: Any) -> int:
+    """At most how many schemas it holds, itself included."""
+    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return isinstance(value, dict | bool) + sum(map(_parts, inner))
 
 
 def _require_known_keywords(schema: Any, known: set[str]) -> None:

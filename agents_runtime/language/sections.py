@@ -1,5 +1,6 @@
 """Turns a document into typed sections, and pydantic's complaints into problems with a line and a remedy."""
 
+import bisect
 import difflib
 from collections.abc import Iterable
 from typing import Any, TypeVar
@@ -7,7 +8,11 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from pydantic_core import ErrorDetails, InitErrorDetails, PydanticCustomError
 
-from agents_runtime.language.document import Document, InvalidDocument
+from agents_runtime.language import effort
+from agents_runtime.language.document import MAX_PROBLEMS, Document, InvalidDocument
+
+MAX_COMPARED = 500
+SYMBOLS_PER_SECTION = 8  # checking one takes as long as reading this much of a template
 
 S = TypeVar("S", bound="Section")
 
@@ -40,6 +45,7 @@ class Section(BaseModel):
     def _refuse_unknown_keys(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             return given
+        effort.spend(SYMBOLS_PER_SECTION, on=given)
         known = cls.known_keys()
         unknown = [
             InitErrorDetails(
@@ -47,7 +53,7 @@ class Section(BaseModel):
                 loc=(key,),
                 input=given[key],
             )
-            for key in [key for key in given if key not in known][:20]
+            for key in [key for key in given if key not in known][:MAX_PROBLEMS]
         ]
         if unknown:
             raise ValidationError.from_exception_data(cls.__name__, unknown)
@@ -55,14 +61,20 @@ class Section(BaseModel):
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:
+    if not effort.may_hint():
+        return ""
     known = sorted(choices)
-    nearest = difflib.get_close_matches(word[:100], known, n=1)
+    at = max(0, min(bisect.bisect(known, word) - MAX_COMPARED // 2, len(known) - MAX_COMPARED))
+    nearest = difflib.get_close_matches(word[:100], known[at : at + MAX_COMPARED], n=1)
     return f"Did you mean {nearest[0]!r}?" if nearest else f"Choose from: {', '.join(known[:30]) or '(none)'}."
 
 
 def read_section(kind: type[S], document: Document) -> S:
     try:
-        return kind.model_validate(document.value)
+        with effort.counted():
+            return kind.model_validate(document.value)
+    except effort.TooMuchEffort as error:
+        raise InvalidDocument(document.source, [document.problem(document.find(error.culprit), str(error))]) from error
     except ValidationError as invalid:
         errors = invalid.errors(include_url=False)
         # pydantic also calls a list too short when all of its entries were refused.

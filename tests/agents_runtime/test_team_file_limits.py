@@ -1,0 +1,51 @@
+import pytest
+
+from agents_runtime.language.document import InvalidDocument
+from agents_runtime.language.rendering import Template
+from agents_runtime.template import load_team, parse_team
+from tests.support.teams import THREE_FILES, team
+
+PLAIN = team("- {id: a, text: a}")
+FIELDS = ", ".join(f"f{n}: {{}}" for n in range(800))
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32"])
+def test_the_encoding_changes_neither_the_text_nor_the_limit_on_size(tmp_path, encoding):
+    text = f"# 团队 {'x' * 200_000}\n{THREE_FILES}"
+    (tmp_path / "team.yaml").write_bytes(text.encode(encoding))
+    assert load_team(tmp_path / "team.yaml").text == text
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (f"{PLAIN}facts: {{a: &a {'x' * 100_000}, b: [{'*a,' * 10}]}}", ":8: facts: expands to more than 1,000,000"),
+        (f"{PLAIN}facts: {{a: b{',c' * 40_000}}}", ":8: the file: holds more than 20,000 values"),
+        ("[" * 200_000, ":1: the file: is nested more than 40"),
+        (
+            team("".join(f'- {{id: s{n}, text: "{{{{ [{"1," * 9_000}{n}] }}}}"}}\n' for n in range(3))),
+            r":8: steps\[1\].text: .* more than 30,000 symbols",
+        ),
+        (
+            team(
+                f"- {{id: a, role: writer, ask: a, returns: {{properties: {{{FIELDS}, {FIELDS.replace('f', 'g')}}}}}}}"
+            ),
+            r":7: steps\[0\].returns: .* more than 30,000 symbols",
+        ),
+    ],
+    ids=["one long alias", "commas", "brackets", "templates", "schemas"],
+)
+def test_a_file_beyond_a_limit_is_refused_at_its_line(text, expected):
+    with pytest.raises(InvalidDocument, match=expected):
+        parse_team(text)
+
+
+def test_a_loop_binds_its_names_only_inside_itself():
+    source = "{% for a, b in c if a %}{{ b }}{{ loop.index }}{{ d }}{% else %}{{ a }}{% endfor %}"
+    assert Template(source).names == {"a", "c", "d"}
+
+
+@pytest.mark.parametrize("source", ["{{ a is odd }}", "{% for loop in a %}{% endfor %}"])
+def test_a_template_that_could_not_be_compiled_is_refused_before_a_run(source):
+    with pytest.raises(ValueError, match="Choose"):
+        Template(source)
