@@ -54,7 +54,7 @@ def _add_commands(add: AddCommand) -> None:
     run.add_argument("--resume", action="store_true", help="go on from the journal in DIR, paying only for new steps")
     run.add_argument("--accept", metavar="CMD", help="a shell command, hidden from the team, that must exit 0")
     run.add_argument("--checks", metavar="FILE", type=Path, help="hidden rows, commands and tests, as YAML or JSON")
-    run.add_argument("--input", metavar="NAME=VALUE", action="append", default=[], help="a choice that the team offers")
+    run.add_argument("--input", metavar="NAME=VALUE", action="append", default=[], help="one of the team's inputs")
     run.add_argument(
         "--from",
         dest="start",
@@ -82,6 +82,9 @@ def _add_commands(add: AddCommand) -> None:
 
     validate = add("validate", f"{__name__}.teams:validate", "Check a team file.")
     validate.add_argument("file", metavar="FILE", type=Path)
+
+    importing = add("import", f"{__name__}.importing:print_template", "Print another framework's team as a template.")
+    importing.add_argument("path", metavar="PATH", type=Path, help="a CrewAI, AutoGen or ChatDev file, folder or zip")
 
     teams = add("teams", f"{__name__}.teams:list_teams", "List the built-in teams.")
     teams.add_argument("--json", action="store_true")

@@ -1,0 +1,4 @@
+graph:
+  id: polish
+  nodes:
+    - {id: Polisher, type: agent, config: {role: You polish.}}

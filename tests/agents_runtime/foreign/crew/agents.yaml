@@ -1,0 +1,11 @@
+baker:
+  role: >
+    {topic} Baker
+  goal: Bake for {town}
+  backstory: You rise early.
+  llm: some/model
+  verbose: true
+taster:
+  role: 品尝员
+  goal: no
+  backstory: 3.10
