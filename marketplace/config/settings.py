@@ -57,6 +57,7 @@ INSTALLED_APPS = [
     "marketplace.evidence",
     "marketplace.studio",
     "marketplace.moderation",
+    "marketplace.personal_data",
     "marketplace.web",
 ]
 MIDDLEWARE = [
@@ -113,6 +114,7 @@ CELERY_BEAT_SCHEDULE = {
     "notify": {"task": "runs.notify", "schedule": 15.0, "options": {"expires": 15}},
     "index": {"task": "search.catch_up", "schedule": 10.0, "options": {"expires": 10}},
     "evidence": {"task": "evidence.refresh", "schedule": 60.0, "options": {"expires": 60}},
+    "erase": {"task": "personal_data.finish_erasures", "schedule": 60.0, "options": {"expires": 60}},
     "invitations": {"task": "organisations.forget_invitations", "schedule": 3600.0, "options": {"expires": 3600}},
 }
 
@@ -135,6 +137,7 @@ ACCOUNT_EMAIL_SUBJECT_PREFIX = ""
 ACCOUNT_FORMS = {"reset_password_from_key": "marketplace.web.signup.NewPasswordForm"}
 ACCOUNT_RATE_LIMITS = {
     "confirm_email": "1/m/key,10/d/key",
+    "export": "5/h/user",
     "manage_email": "5/m/user,20/d/user",
     "reset_password": "20/m/ip,5/m/key,20/d/key",
 }

@@ -59,6 +59,7 @@ class Transfer(models.Model):
 
     class Kind(models.TextChoices):
         DEMO_GRANT = "demo_grant", "Demo credit"
+        DEMO_RETURN = "demo_return", "Demo credit given up"
         HOLD = "hold", "Cap held"
         CHARGE = "charge", "Charged"
         RELEASE = "release", "Unspent cap returned"

@@ -10,6 +10,7 @@ from marketplace.refusals import Conflict, Refusal, ShortWallet
 
 _ROUTES = {
     Transfer.Kind.DEMO_GRANT: (Account.Kind.DEMO_SOURCE, Account.Kind.AVAILABLE),
+    Transfer.Kind.DEMO_RETURN: (Account.Kind.AVAILABLE, Account.Kind.DEMO_SOURCE),
     Transfer.Kind.DEMO_MOVE: (Account.Kind.AVAILABLE, Account.Kind.AVAILABLE),
     Transfer.Kind.HOLD: (Account.Kind.AVAILABLE, Account.Kind.HELD),
     Transfer.Kind.CHARGE: (Account.Kind.HELD, Account.Kind.MODEL_CHARGES),
@@ -42,6 +43,14 @@ def grant_demo_credit(*, wallet: Wallet, amount_micros: int, reference: str) -> 
         raise Refusal(f"Demo credit is between $0 and {format_usd(MAX_MICROS)}.")
     lock(wallet)
     _post(wallet, Transfer.Kind.DEMO_GRANT, amount_micros, reference)
+
+
+@transaction.atomic
+def give_up_demo_credit(*, party: Party, reference: str) -> None:
+    for wallet in party.wallets.filter(currency=Currency.DEMO):
+        lock(wallet)
+        if (available := _account(wallet, Account.Kind.AVAILABLE).balance_micros) > 0:
+            _post(wallet, Transfer.Kind.DEMO_RETURN, available, reference)
 
 
 @transaction.atomic

@@ -4,13 +4,15 @@ from django.db import transaction
 from django.utils import timezone
 
 from agents_runtime.core.money import format_usd
-from marketplace.accounts.models import User
+from marketplace.accounts.models import Party, User
+from marketplace.installs import services as installs
 from marketplace.ledger import queries as balances
 from marketplace.ledger import services as ledger
 from marketplace.ledger.models import Currency
 from marketplace.organisations import queries
 from marketplace.organisations import services as organisations
 from marketplace.organisations.models import Organisation
+from marketplace.personal_data import teams
 from marketplace.refusals import Conflict
 from marketplace.runs import shared_wallets
 
@@ -21,10 +23,14 @@ def obstacles(organisation: Organisation) -> list[str]:
     found = []
     if live := shared_wallets.live_runs(organisation).count():
         found.append(f"{organisation} is paying for runs that have not ended ({live:,}). Wait, or have them stopped.")
-    if micros := balances.real_money_of(organisation.party):
-        state = f"holds {format_usd(micros)}" if micros > 0 else f"owes {format_usd(-micros)}"
-        found.append(f"The wallet of {organisation} {state} of real money. Ask the store's operator to settle it.")
-    return found
+    return [*found, *unsettled(organisation.party, f"The wallet of {organisation}")]
+
+
+def unsettled(party: Party, wallet_name: str) -> list[str]:
+    if not (micros := balances.real_money_of(party)):
+        return []
+    state = f"holds {format_usd(micros)}" if micros > 0 else f"owes {format_usd(-micros)}"
+    return [f"{wallet_name} {state} of real money. Ask the store's operator to settle it."]
 
 
 @transaction.atomic
@@ -38,7 +44,9 @@ def close(*, by: User, organisation: Organisation) -> None:
     _hand_over_demo_credit(organisation, by)
     queries.invitations_from(organisation).update(expires_at=timezone.now())
     organisation.memberships.all().delete()
-    organisation.party.installs.all().delete()
+    for install in organisation.party.installs.order_by("listing"):
+        installs.remove(install)
+    teams.erase(organisation.listings.all())
     Organisation.objects.filter(pk=organisation.pk).update(name=CLOSED_NAME, closed_at=timezone.now())
 
 

@@ -13,7 +13,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from marketplace.accounts import second_factor, standing, tokens
 from marketplace.refusals import Refusal
 from marketplace.web.context import signed_in
-from marketplace.web.views import addresses
+from marketplace.web.views import addresses, personal_data
 
 
 @require_safe
@@ -55,4 +55,5 @@ routes = [
     path("account/tokens", api_tokens, name="tokens"),
     path("account/tokens/<int:token_id>/revoke", revoke, name="revoke-token"),
     *addresses.routes,
+    *personal_data.routes,
 ]

@@ -1,0 +1,84 @@
+"""Deleting an account. It happens whole or not at all."""
+
+import secrets
+
+from django.db import transaction
+from django.db.models import Q
+
+from marketplace.accounts.models import User
+from marketplace.catalog.models import Listing
+from marketplace.ledger import services as ledger
+from marketplace.moderation import roles
+from marketplace.organisations import queries as organisations
+from marketplace.organisations.models import Organisation
+from marketplace.organisations.services import lock
+from marketplace.personal_data import closing, leftovers, teams
+from marketplace.personal_data.holdings import HOLDINGS
+from marketplace.refusals import Conflict
+
+
+def obstacles(user: User) -> list[str]:
+    found = closing.unsettled(user.party, "Your wallet")
+    if live := user.runs.filter(ended_at=None).count():
+        found.append(f"You have runs that have not ended ({live:,}). Wait for them, or stop them.")
+    for membership in organisations.memberships_of(user):
+        if _is_alone_in(membership.organisation):
+            found += closing.obstacles(membership.organisation)
+        elif organisations.is_only_owner(membership):
+            found.append(f"You are the only owner of {membership.organisation}. Make someone else one, or close it.")
+    if roles.is_operator(user) and roles.operators().count() == 1:
+        found.append("You are the store's last operator. Give the role to someone else first.")
+    return found
+
+
+def closed_with(user: User) -> list[Organisation]:
+    return [each for each in organisations.joined_by(user) if _is_alone_in(each)]
+
+
+@transaction.atomic
+def delete(*, user: User) -> None:
+    _lock_all_that_could_raise_an_obstacle(user)
+    if not user.is_active:  # the form was sent twice
+        return
+    if found := obstacles(user):
+        raise Conflict(" ".join(found))
+    for organisation in closed_with(user):
+        closing.close(by=user, organisation=organisation)
+    ledger.give_up_demo_credit(party=user.party, reference=f"deletion:{user.pk}")  # so a launch under way is refused
+    leftovers.note(user)
+    _blank(user)
+    abandoned = _release_versions(user)
+    for holding in HOLDINGS:
+        holding.erase(holding.of(user))
+    teams.erase(Listing.objects.filter(pk__in=abandoned))
+
+
+def _lock_all_that_could_raise_an_obstacle(user: User) -> None:
+    rivals = Q(pk=user.pk) | Q(is_operator=True) if user.is_operator else Q(pk=user.pk)
+    list(User.objects.filter(rivals).order_by("pk").select_for_update(no_key=True))
+    user.refresh_from_db()
+    joined = list(organisations.joined_by(user).order_by("pk"))
+    for organisation in joined:
+        lock(organisation)
+    ledger.lock_in_order(ledger.wallet_of(user.party), *(ledger.wallet_of(each.party) for each in joined))
+
+
+def _is_alone_in(organisation: Organisation) -> bool:
+    return organisation.memberships.count() == 1
+
+
+def _blank(user: User) -> None:
+    user.email = f"{secrets.token_hex(16)}@deleted.invalid"
+    user.is_active, user.is_operator, user.suspended_for, user.last_login = False, False, "", None
+    user.set_unusable_password()
+    user.save()
+
+
+def _release_versions(user: User) -> list[int]:
+    """Keeps their runs from holding on to text that is to go. Returns the teams of closed organisations among it."""
+    of_closed = Q(version__listing__organisation__closed_at__isnull=False)
+    abandoned = list(user.runs.filter(of_closed).values_list("version__listing", flat=True).distinct())
+    holding_on = user.runs.filter(of_closed | Q(version__listing__owner=user, version__listing__organisation=None))
+    if holding_on.exists():
+        holding_on.update(version=teams.stand_in(user))
+    return abandoned
