@@ -36,7 +36,7 @@ inputs:
   paper:
     type: file
     title: The paper
-    description: A PDF with text in it, not a scan. Without one, the team looks among the files that the run starts from.
+    description: It must have text in it, so not a scan. Leave it out only if the run starts from a zip or a PDF.
     extensions: [pdf]
     default: ""
   size:

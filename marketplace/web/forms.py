@@ -124,7 +124,7 @@ class OrderForm(TeamForm):
         data: QueryDict | None = None,
         *,
         initial: dict[str, Any] | None = None,
-        files: MultiValueDict[str, UploadedFile] | None = None,
+        files: "MultiValueDict[str, UploadedFile[bytes]] | None" = None,
         user: User | None = None,
     ) -> None:
         """File inputs need `files` and `user`, whose uploads they become."""

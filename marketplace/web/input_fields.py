@@ -117,7 +117,7 @@ class InputFields:
         elif field.is_required:
             raise field.input.missing(field.label)
 
-    def _clean_file(self, field: InputField, sent: UploadedFile | None, user: User | None) -> None:
+    def _clean_file(self, field: InputField, sent: "UploadedFile[bytes] | None", user: User | None) -> None:
         if sent is not None and user:
             name, content = sent.name or "", sent.read(field.input.max_mib * MIB + 1)
             path = input_files.path_for(field.name, name)

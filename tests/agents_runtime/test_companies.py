@@ -47,6 +47,15 @@ async def test_a_long_paper_fits_a_small_context_and_no_reviewer_sees_another(be
     assert "worked from notes" in text(bench, "meta-review.md")
 
 
+async def test_the_paper_that_is_given_as_an_input_is_read_and_no_other(bench, model):
+    model.script = reply
+    bench.belongings = Belongings(inside.tools())
+    path = "inputs/paper/mine.pdf"
+    files = {"another.pdf": stored(bench, pdf("Another paper.")), path: stored(bench, pdf("My own finding."))}
+    ended = await bench.run(teams.built_in("paper-review").text, files=files, inputs={"paper": path})
+    assert (ended.status, "My own finding." in text(bench, "paper-text.txt")) == ("succeeded", True)
+
+
 async def test_a_scan_is_refused_with_the_cause_and_costs_nothing(bench, model):
     ended = await review(bench, "")
     assert (ended.status, ended.spent_micros, "probably a scan" in ended.detail) == ("failed", 0, True)
