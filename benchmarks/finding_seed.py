@@ -128,16 +128,17 @@ class Seeder:
             team = self.plain.model_copy(update=each)
             postings += index.postings_of(listing.pk, team)
             documents.append(document := index.document_of(listing.pk, team))
+            document.is_public = True
             if self.embedder:
                 document.vector = self.vectors[listing.name.rpartition("-")[0]]
                 document.embedder, document.embedded_at = self.embedder.name, timezone.now()
         Document.objects.bulk_create(documents)
         with (
             connection.cursor() as cursor,
-            cursor.copy("COPY search_posting (listing_id, stem, word, place) FROM STDIN") as copy,
+            cursor.copy("COPY search_posting (listing_id, stem, word, place, is_public) FROM STDIN") as copy,
         ):
             for each in postings:
-                copy.write_row((each.listing_id, each.stem, each.word, int(each.place)))
+                copy.write_row((each.listing_id, each.stem, each.word, int(each.place), True))
 
 
 def _digest(text: str) -> str:

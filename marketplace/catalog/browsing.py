@@ -16,9 +16,10 @@ from marketplace.accounts.models import User
 from marketplace.catalog import queries
 from marketplace.catalog.models import Listing
 from marketplace.search.queries import find
+from marketplace.search.scope import Scope
 
 CATEGORIES: tuple[str, ...] = get_args(Category)
-MAX_SUGGESTIONS = 6
+MAX_SUGGESTIONS, SUGGESTED_FROM_FIRST = 6, 200
 MAX_TAGS, TAGS_FROM_FIRST = 12, 200
 MAX_LITERAL_WORDS = 10
 
@@ -64,7 +65,7 @@ class Results:
 
 def browse(*, user: User | None, wanted: Wanted) -> Results:
     visible = queries.visible_to(user).order_by()
-    found = find(wanted.words, among=visible) if wanted.words else None
+    found = find(wanted.words, among=_scope(user)) if wanted.words else None
     listings = _filtered(visible.filter(_one_of(found.scores)) if found else visible, wanted)
     in_category = Q(category=wanted.category) if wanted.category else None
     ordered = ArrayAgg("pk", order_by=_ORDERS[wanted.sort], filter=in_category)
@@ -79,7 +80,8 @@ def browse(*, user: User | None, wanted: Wanted) -> Results:
 
 def suggest(*, user: User | None, job: str) -> list[Listing]:
     visible = queries.visible_to(user).order_by()
-    return cards(_ranked(visible, find(job, among=visible, is_job=True).scores)[:MAX_SUGGESTIONS])
+    best = Counter(find(job, among=_scope(user), is_job=True).scores).most_common(SUGGESTED_FROM_FIRST)
+    return cards(_ranked(visible, dict(best))[:MAX_SUGGESTIONS])
 
 
 def popular(*, user: User | None, most: int) -> list[Listing]:
@@ -89,7 +91,7 @@ def popular(*, user: User | None, most: int) -> list[Listing]:
 def look_up(*, user: User | None, words: str) -> list[int]:
     """For programs: first the teams whose slug, title or summary has each word, even inside another; then the rest."""
     visible, words = queries.visible_to(user).order_by(), printable(words).strip()
-    ranked = _ranked(visible, find(words, among=visible).scores)
+    ranked = _ranked(visible, find(words, among=_scope(user)).scores)
     literal = visible
     for word in words.split()[:MAX_LITERAL_WORDS]:
         literal = literal.filter(Q(slug__icontains=word) | Q(title__icontains=word) | Q(summary__icontains=word))
@@ -103,6 +105,14 @@ def cards(ids: Sequence[int]) -> list[Listing]:
     """With all that parts/team_card.html reads, in the order given."""
     listings = {each.pk: each for each in _with_ids(ids).select_related("owner__profile", "organisation")}
     return [listings[pk] for pk in ids if pk in listings]
+
+
+def _scope(user: User | None) -> Scope:
+    if user is None:
+        return Scope()
+    # Only these can be visible without being public, and both have an index.
+    theirs = queries.visible_to(user).filter(Q(owner=user) | Q(organisation__isnull=False)).order_by()
+    return Scope(list(theirs.values_list("pk", flat=True)))
 
 
 def _filtered(listings: QuerySet[Listing], wanted: Wanted) -> QuerySet[Listing]:
@@ -129,4 +139,5 @@ def _with_ids(ids: Collection[int]) -> QuerySet[Listing]:
 
 def _one_of(ids: Collection[int]) -> Q:
     """Sends the ids as one value. With thousands, a parameter for each takes longer than the query."""
-    return Q(pk__in=RawSQL("SELECT unnest(%s::bigint[])", [f"{{{','.join(map(str, ids))}}}"]))
+    array = f"{{{','.join(map(str, ids))}}}"
+    return Q(RawSQL("catalog_listing.id = ANY(%s::bigint[])", [array], output_field=models.BooleanField()))

@@ -3,6 +3,7 @@
 import hashlib
 
 from django.db import transaction
+from django.db.models import Q
 
 from agents_runtime.template import Team
 from marketplace.search import terms
@@ -11,15 +12,20 @@ from marketplace.search.models import Document, Posting
 MAX_WORDS = 1_000  # of one listing; the end of a long README is left out
 MAX_GIST_CHARS = 600
 
+_IN_THE_STORE = Q(listing__visibility="public", listing__offered__isnull=False)
+
 
 @transaction.atomic
 def put(*, listing_id: int, team: Team) -> None:
-    """The caller holds the listing's lock. Its words are found at once; `meanings.catch_up` embeds it later."""
+    """The caller has locked and saved the listing. Its words are found at once; `meanings.catch_up` embeds it later."""
     document = document_of(listing_id, team)
     if not Document.objects.filter(pk=listing_id, digest=document.digest).exists():
         document.save()
         Posting.objects.filter(listing_id=listing_id).delete()
         Posting.objects.bulk_create(postings_of(listing_id, team))
+    is_public = Document.objects.filter(_IN_THE_STORE, pk=listing_id).exists()
+    for model in (Document, Posting):
+        model.objects.filter(listing_id=listing_id, is_public=not is_public).update(is_public=is_public)
 
 
 def document_of(listing_id: int, team: Team) -> Document:

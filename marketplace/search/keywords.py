@@ -4,13 +4,12 @@ import math
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Any
 
 from django.contrib.postgres.aggregates import ArrayAgg
-from django.db.models import QuerySet
 
 from marketplace.search import spelling, synonyms, terms
-from marketplace.search.models import Posting
+from marketplace.search.models import Document, Posting
+from marketplace.search.scope import Scope
 
 CORRECTED_SHARE, SYNONYM_SHARE = 0.8, 0.6  # of what the word itself would count for
 UNKNOWN_SHARE = 0.5  # of the rarest word's weight
@@ -27,7 +26,7 @@ class Matches:
     unknown: list[str]  # as typed, whether corrected or not
 
 
-def matches(stems: dict[str, str], *, among: QuerySet[Any], correct_from_chars: int) -> Matches:
+def matches(stems: dict[str, str], *, among: Scope, correct_from_chars: int) -> Matches:
     places = _places({each for stem in stems.values() for each in (stem, *synonyms.of(stem))}, among)
     unknown = [word for word, stem in stems.items() if stem not in places and not synonyms.of(stem)]
     meant = spelling.corrections(unknown, among=among, shortest=correct_from_chars)
@@ -39,15 +38,15 @@ def matches(stems: dict[str, str], *, among: QuerySet[Any], correct_from_chars: 
         holders[word] = _holders({meant[word][1]: CORRECTED_SHARE} if word in meant else shares, places)
     counted = _without_seams(holders)
     return Matches(
-        scores=_scores(counted, total=among.count()) if any(counted) else {},
+        scores=_scores(counted, total=Document.objects.filter(among.rows).count()) if any(counted) else {},
         whole=set.intersection(*map(set, counted)) if counted else set(),
         corrected={word: better for word, (better, _) in meant.items()},
         unknown=unknown,
     )
 
 
-def _places(stems: Collection[str], among: QuerySet[Any]) -> dict[str, Places]:
-    rows = Posting.objects.filter(stem__in=stems, listing__in=among).values_list("stem", "place")
+def _places(stems: Collection[str], among: Scope) -> dict[str, Places]:
+    rows = Posting.objects.filter(among.rows, stem__in=stems).values_list("stem", "place")
     found = defaultdict(list)
     for stem, place, listings in rows.annotate(listings=ArrayAgg("listing")):
         found[stem].append((place / Posting.Place.TITLE, listings))

@@ -5,20 +5,20 @@ import time
 from collections.abc import Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from django.db import connection, transaction
-from django.db.models import QuerySet
 from django.db.models.functions import Now
 
 from marketplace.search import embedder, terms
 from marketplace.search.models import Document
+from marketplace.search.scope import Scope
 
 if TYPE_CHECKING:
     from agents_runtime.memory.bert import Bert, Floats
     from marketplace.search.vectors import Vectors
 
-MAX_QUERY_CHARS, MAX_QUERY_PIECES, MAX_GIST_PIECES = 400, 40, 96
+MAX_QUERY_CHARS, MAX_QUERY_PIECES, MAX_GIST_PIECES = 400, 32, 96
 MAX_NEAREST = 100
 UNRELATED_COSINE = 0.2
 PATIENCE_S = 0.3  # when queries come faster than they are embedded, the rest go by their words
@@ -33,14 +33,14 @@ class Pending:
     model: "Bert"
     vector: "Future[Floats]"
 
-    def cosines(self, *, among: QuerySet[Any]) -> dict[int, float]:
+    def cosines(self, *, among: Scope) -> dict[int, float]:
         try:
             vector = self.vector.result(PATIENCE_S)
         except TimeoutError:
             self.vector.cancel()
             return {}
         near = _vectors(self.model.name, len(vector)).nearest(vector, most=MAX_NEAREST, least_cosine=UNRELATED_COSINE)
-        return {pk: near[pk] for pk in among.filter(pk__in=near).values_list("pk", flat=True)}
+        return {pk: near[pk] for pk in Document.objects.filter(among.rows, pk__in=near).values_list("pk", flat=True)}
 
     def gibberish(self, words: Sequence[str]) -> list[str]:
         """The model spells out a word that it never met in tiny pieces, and finds that near to anything."""
@@ -61,7 +61,7 @@ def catch_up() -> int:
     """Embeds some of the store's new and changed listings, and returns how many. No work goes on private ones."""
     if not (model := embedder.if_ready(may_fetch=True)):
         return 0
-    public = Document.objects.filter(listing__visibility="public", listing__offered__isnull=False)
+    public = Document.objects.filter(is_public=True)
     lacking = public.exclude(embedder=model.name).order_by("pk").values_list("pk", "gist")[:MAX_EMBEDDED_AT_ONCE]
     done, deadline = 0, time.monotonic() + CATCH_UP_S
     for pk, gist in lacking:

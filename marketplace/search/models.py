@@ -6,13 +6,17 @@ class Document(models.Model):
 
     listing = models.OneToOneField("catalog.Listing", on_delete=models.CASCADE, primary_key=True, related_name="+")
     digest = models.CharField(max_length=64)
+    is_public = models.BooleanField(db_default=False, default=False)
     gist = models.TextField()  # the text to embed
     vector = models.BinaryField(null=True)  # float32; compared in the web process, so pgvector is not needed
     embedder = models.CharField(max_length=80, default="")
     embedded_at = models.DateTimeField(null=True)
 
     class Meta:
-        indexes = [models.Index(fields=["embedded_at"], name="documents_by_embedding")]
+        indexes = [
+            models.Index(fields=["embedded_at"], name="documents_by_embedding"),
+            models.Index(fields=["is_public", "listing"], name="documents_by_publicity"),
+        ]
 
     def __str__(self) -> str:
         return self.gist
@@ -35,9 +39,12 @@ class Posting(models.Model):
     stem = models.TextField(db_collation="C")  # so that the index serves a search by prefix
     word = models.TextField()
     place = models.PositiveSmallIntegerField(choices=Place)  # the best in which it occurs
+    is_public = models.BooleanField(db_default=False, default=False)  # as its document is
 
     class Meta:
-        indexes = [models.Index(fields=["stem", "place"], include=["listing", "word"], name="postings_by_stem")]
+        indexes = [
+            models.Index(fields=["stem", "place"], include=["listing", "word", "is_public"], name="postings_by_stem")
+        ]
 
     def __str__(self) -> str:
         return self.word

@@ -1,17 +1,16 @@
 """Ranks listings for a query. The caller says which the reader may see, and no other affects the answer."""
 
 from dataclasses import dataclass
-from typing import Any
-
-from django.db.models import QuerySet
 
 from agents_runtime.core.text import printable
 from marketplace.search import keywords, meanings, terms
+from marketplace.search.scope import Scope
 
 MAX_READ_CHARS = 2_000
 ENOUGH_BY_WORDS, ENOUGH_BY_WORDS_OF_A_JOB = 0.22, 0.12
 ENOUGH_COSINE, SAME_COSINE = 0.38, 0.65
 SHARE_OF_THE_BEST = 0.5
+PLENTY = 200  # with fewer good matches, a mere mention of every word is worth showing too
 
 
 @dataclass(frozen=True)
@@ -20,7 +19,7 @@ class Found:
     corrected: dict[str, str]  # by the word as it was typed
 
 
-def find(text: str, *, among: QuerySet[Any], is_job: bool = False) -> Found:
+def find(text: str, *, among: Scope, is_job: bool = False) -> Found:
     """A job is told in sentences, in which a short word that no listing has is seldom a typo."""
     text = printable(text[:MAX_READ_CHARS])
     if not (words := terms.of_query(text)):
@@ -37,6 +36,7 @@ def find(text: str, *, among: QuerySet[Any], is_job: bool = False) -> Found:
             by_meaning = (cosine - meanings.UNRELATED_COSINE) / (SAME_COSINE - meanings.UNRELATED_COSINE)
             scores[pk] = matches.scores.get(pk, 0) + by_meaning
     least = SHARE_OF_THE_BEST * max(scores.values(), default=0)
-    return Found(
-        {pk: score for pk, score in scores.items() if score >= least or pk in matches.whole}, matches.corrected
-    )
+    good = {pk: score for pk, score in scores.items() if score >= least}
+    if len(good) < PLENTY:
+        good |= {pk: scores[pk] for pk in matches.whole}
+    return Found(good, matches.corrected)

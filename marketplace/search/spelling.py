@@ -3,31 +3,45 @@
 import difflib
 import string
 from collections.abc import Sequence
-from typing import Any
 
-from django.db.models import Count, Q, QuerySet
+from django.db import connection
+from django.db.models import Count
 
-from marketplace.search import terms
 from marketplace.search.models import Posting
+from marketplace.search.scope import Scope
 
 MAX_CORRECTED = 4
 MAX_WORD_CHARS = 20
 PREFIX_CHARS = 4
 ONE_SLIP_FROM_CHARS, TWO_SLIPS_FROM_CHARS = 4, 7  # a shorter word is too near to too many others
 TWO_SLIPS_LIKENESS = 0.8
+MAX_STEMS_PER_PREFIX = 300
+
+# Each probes the index once for a candidate. Given a list of a thousand, the planner would read the whole table.
+_INDEXED_SLIPS = """
+    SELECT slip, indexed.stem FROM unnest(string_to_array(%s, ' ')) slip, LATERAL (
+        SELECT stem FROM search_posting WHERE stem = (ts_lexize('english_stem', slip))[1] ORDER BY stem LIMIT 1
+    ) indexed
+"""
+_INDEXED_BY_PREFIX = """
+    SELECT stem FROM unnest(%s::text[]) prefix, LATERAL (
+        SELECT DISTINCT stem FROM search_posting WHERE stem >= prefix AND stem < prefix || '~' ORDER BY stem LIMIT %s
+    ) indexed
+"""
 
 
-def corrections(unknown: Sequence[str], *, among: QuerySet[Any], shortest: int) -> dict[str, tuple[str, str]]:
+def corrections(unknown: Sequence[str], *, among: Scope, shortest: int) -> dict[str, tuple[str, str]]:
     """By typed word, a word and its stem. They come only from `among`, so they tell nothing of any other listing."""
     typed = [word for word in unknown if word.isascii() and word.isalpha() and shortest <= len(word) <= MAX_WORD_CHARS]
     slips = {word: _slips(word) for word in typed[:MAX_CORRECTED]}
     if not slips:
         return {}
-    stems = terms.stems(set().union(*slips.values()))
-    near = Q(stem__in=set(stems.values()))
-    for word in slips:
-        near |= Q(stem__startswith=word[:PREFIX_CHARS])
-    rows = Posting.objects.filter(near, listing__in=among).values_list("word", "stem").annotate(uses=Count("*"))
+    with connection.cursor() as cursor:
+        cursor.execute(_INDEXED_SLIPS, [" ".join(set().union(*slips.values()))])
+        stems = dict(cursor.fetchall())
+        cursor.execute(_INDEXED_BY_PREFIX, [[word[:PREFIX_CHARS] for word in slips], MAX_STEMS_PER_PREFIX])
+        near = {*stems.values(), *(stem for (stem,) in cursor.fetchall())}
+    rows = Posting.objects.filter(among.rows, stem__in=near).values_list("word", "stem").annotate(uses=Count("*"))
     known = {word: stem for word, stem, _ in rows.order_by("-uses", "word")}
     meant = {word: _meant(word, slips[word], stems, known) for word in slips}
     return {word: (better, known[better]) for word, better in meant.items() if better}

@@ -16,7 +16,7 @@ from marketplace.web.views.teams import DRAFT_GOAL, MAX_DRAFT_CHARS
 
 FRONT_DOOR_TEAM = "software-company"
 TEAMS_ON_HOME = 24
-TEAMS_PER_PAGE = 18
+TEAMS_PER_PAGE = 12
 
 
 @require_safe
