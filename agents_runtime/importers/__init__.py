@@ -36,7 +36,7 @@ def import_team(sources: Sources) -> Imported:
     """Raises BadInput. An AgentStore team comes back as it is, faults and all, since they are mended in an editor."""
     found: list[tuple[str, Importer | None]] = [(path, each) for each in IMPORTERS for path in each.find(sources)]
     # Its prompts may speak of another framework, and another's may use its keys, but not at the start of a line.
-    found = [(path, None) for path in sources.with_keys("format", "roles", "steps", at_top=bool(found))] or found
+    found = [(path, None) for path in sources.with_keys("roles", "steps", at_top=bool(found))] or found
     if not found:
         raise _no_team(sources)
     if len(found) > 1:

@@ -12,6 +12,7 @@ MAX_INPUTS = 20
 
 # `${HOME}` is an environment variable and stays as it is, while `${budget}` is a sum of money.
 _PLACEHOLDER = re.compile(r"\{\{([A-Za-z_][\w-]*+)\}\}|(?!(?<=\$)\{[A-Z0-9_]++\})\{([A-Za-z_][\w-]*+)\}", re.ASCII)
+_WITH_ITS_PREPOSITION = re.compile(rf"(?:\b(?:for|of|in|on|at|about) )?(?:{_PLACEHOLDER.pattern})", re.ASCII)
 _A_REQUEST = re.compile(r"goal|topic|request|query|question|prompt|description|subject|task", re.IGNORECASE)
 _A_TIME = re.compile(r"(^|_)(year|date|time|today)$", re.IGNORECASE)
 
@@ -21,7 +22,8 @@ def are_in(text: str) -> bool:
 
 
 def without(text: str) -> str:
-    return " ".join(_PLACEHOLDER.sub("", text).split())
+    """`Analyst for {topic}` is `Analyst`."""
+    return " ".join(_WITH_ITS_PREPOSITION.sub("", text).split())
 
 
 class Placeholders:

@@ -15,6 +15,7 @@ from agents_runtime.language.rendering import Template
 from agents_runtime.template import parse_team
 from tests.support.importing import assistant, component, crew, edge, imported, sample, uploads, workflow
 from tests.support.teams import schema_of, verdict
+from tests.support.tools import move
 
 SHARED = Path(os.environ.get("SHARED_DATA", Path(__file__).resolve().parents[3] / "shared" / "data"))
 PUBLIC_TEAMS = sorted([*SHARED.glob("crewai/*/"), *SHARED.glob("autogen/*.json")])
@@ -39,10 +40,11 @@ async def test_a_crew_gets_its_goal_inputs_context_and_file(bench, model):
     model.replies("Flour and water.", "Good bread.")
     await bench.run(result.template, goal="rye", inputs={"town": "Ghent"})
     baking, tasting = (request.text for request in model.requests)
-    assert all(part in baking for part in ("You are rye Baker.", "Bake for Ghent", "Bake rye, and then more rye."))
+    assert all(part in baking for part in ("You are Baker of rye.", "Bake for Ghent", "Bake rye, and then more rye."))
     assert all(part in tasting for part in ("You are 品尝员.\n3.10\nYour goal: no", "Flour and water."))
     assert bench.files == {"notes/verdict.md": "Good bread."}
     assert "The task baking_task names no agent, so it goes to the likeliest: baker." in result.notes
+    assert parse_team(result.template).role_titles == ["Baker", "品尝员"]
     assert result.notes[-1] == "Left out: llm (agents.yaml:6)."
 
 
@@ -84,8 +86,10 @@ async def test_a_hierarchical_crew_has_a_manager_who_delegates(bench, model):
     template = imported({**uploads("json_crew"), "crew.jsonc": root}).template
     work = parse_team(template).steps[0].steps[1].act
     assert (work.role, list(work.to)) == ("manager", ["scout", "editor"])
-    model.script = lambda _: "A guide."
+    model.replies(move("editor", task="Trim it."), "Trimmed.", move("finish", answer="It is trimmed."), "A guide.")
     await bench.run(template)
+    _, editing, deciding, answering = (request.text for request in model.requests)
+    assert ("Trim it." in editing, "Trimmed." in deciding, "It is trimmed." in answering) == (True, True, True)
     assert bench.files == {"result.md": "A guide.\n"}
 
 

@@ -1,6 +1,6 @@
 baker:
   role: >
-    {topic} Baker
+    Baker of {topic}
   goal: Bake for {town}
   backstory: You rise early.
   llm: some/model
