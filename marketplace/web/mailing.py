@@ -1,8 +1,16 @@
-"""Tells a person what became of a message that they are waiting for."""
+"""The links in the store's mail, and telling a person what became of a message that they are waiting for."""
+
+from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.contrib import messages
 from django.http import HttpRequest
+
+
+def link(request: HttpRequest, url: str) -> str:
+    """At the store's public address if it has one, since a proxy may pass on neither the host nor the scheme."""
+    path = urlsplit(url).path
+    return settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
 
 
 def tell(request: HttpRequest, what: str, *, to: str, is_sent: bool) -> None:

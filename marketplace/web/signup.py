@@ -17,7 +17,7 @@ from django.urls import reverse
 
 from agents_runtime.core.errors import Unavailable
 from agents_runtime.core.money import MICROS_PER_USD
-from marketplace.accounts import addresses, mail, second_factor
+from marketplace.accounts import addresses, mail, second_factor, standing
 from marketplace.accounts.models import User
 from marketplace.accounts.services import enrol
 from marketplace.ledger import services as ledger
@@ -55,6 +55,16 @@ class Adapter(DefaultAccountAdapter):  # type: ignore[misc]
         is_sent = mail.send(self.render_mail(template_prefix, email, context))
         if what := _WITH_A_LINK.get(template_prefix):
             mailing.tell(self.request, what, to=email, is_sent=is_sent)
+
+    def send_notification_mail(self, template_prefix: str, user: User, *args: Any, **kwargs: Any) -> None:
+        if standing.is_verified(user):  # else anyone could flood a stranger, by changing a password over and over
+            super().send_notification_mail(template_prefix, user, *args, **kwargs)
+
+    def get_email_confirmation_url(self, request: HttpRequest, emailconfirmation: Any) -> str:
+        return mailing.link(request, super().get_email_confirmation_url(request, emailconfirmation))
+
+    def get_reset_password_from_key_url(self, key: str) -> str:
+        return mailing.link(self.request, super().get_reset_password_from_key_url(key))
 
     def get_password_change_redirect_url(self, request: HttpRequest) -> str:
         return reverse("account")

@@ -1,3 +1,4 @@
+import importlib
 import re
 import socket
 from datetime import timedelta
@@ -7,6 +8,7 @@ import pytest
 from allauth.mfa.models import Authenticator
 from django.core.cache import cache
 from django.core.management import CommandError, call_command
+from django.db import connection
 from django.test import Client
 from django.utils import timezone
 
@@ -125,10 +127,11 @@ def test_a_reset_evicts_a_squatter_and_leaves_an_owner_their_second_factor(was_v
     earlier = sign_up(ADA)
     if was_verified:
         earlier.post(latest_link_in_outbox(ADA))
-    turn_on_second_factor(earlier)
-    token = tokens.create(user=ada(), name="mine")
+    _, recovery_codes = turn_on_second_factor(earlier)
+    token, half_way = tokens.create(user=ada(), name="mine"), sign_in(ADA)
     reset_password(ADA)
-    assert not is_signed_in(earlier)
+    half_way.post("/accounts/2fa/authenticate/", {"code": recovery_codes[0]})
+    assert (is_signed_in(earlier), is_signed_in(half_way)) == (False, False)
     assert (works(token), second_factor.is_on(ada())) == (was_verified, was_verified)
     assert is_signed_in(sign_in(ADA, NEW_PASSWORD)) != was_verified
     assert standing.is_verified(ada())
@@ -142,6 +145,9 @@ def test_a_first_password_keeps_the_tokens_from_the_command_line(buyer):
 
 def test_changing_the_password_ends_other_sessions_and_is_announced(mailoutbox):
     here, there = sign_up(ADA), sign_in(ADA)
+    turn_on_second_factor(here)
+    assert len(mailoutbox) == 1  # nothing is announced to an address that may be a stranger's
+    here.post(latest_link_in_outbox(ADA))
     change = {"oldpassword": PASSWORD, "password1": NEW_PASSWORD, "password2": NEW_PASSWORD}
     assert here.post("/accounts/password/change/", change).url == "/account"
     assert (is_signed_in(here), is_signed_in(there)) == (True, False)
@@ -246,3 +252,40 @@ def test_bad_names_and_too_many_tokens_are_refused(buyer):
         tokens.issue(user=buyer)
     page = buyer.browser.post("/account/tokens", {"name": "one more"})
     assert (page.status_code, 'value="one more"' in page.text, buyer.tokens.count()) == (409, True, tokens.MAX_TOKENS)
+
+
+def test_links_lead_to_the_public_address(settings, client):
+    settings.PUBLIC_URL = "https://store.example.com"
+    sign_up(ADA)
+    assert latest_link_in_outbox(ADA).startswith("https://store.example.com/accounts/confirm-email/")
+    client.post("/accounts/password/reset/", {"email": ADA})
+    assert latest_link_in_outbox(ADA).startswith("https://store.example.com/accounts/password/reset/key/")
+
+
+@pytest.mark.parametrize("junk", ["a\0b", "9" * 5_000])
+def test_junk_in_any_field_or_link_is_refused(buyer, junk):
+    give_password(buyer)
+    reauthenticate(buyer.browser)
+    form = dict.fromkeys(["email", "login", "password", "password1", "oldpassword", "code", "name"], junk)
+    in_url = junk[:40].replace("\0", "%00")
+    buyer.browser.get("/accounts/2fa/totp/activate/")
+    for page in ["email", "password/change", "password/reset", "reauthenticate", "2fa/totp/activate"]:
+        assert 'class="errorlist"' in buyer.browser.post(f"/accounts/{page}/", form).text
+    for page in ["login", "signup"]:
+        assert 'class="errorlist"' in Client().post(f"/accounts/{page}/", form).text
+    assert "nothing was deleted" in buyer.browser.post("/account/delete", form).text
+    assert "has expired" in buyer.browser.post(f"/account/address/{in_url}").text
+    assert "has expired" in buyer.browser.get(f"/accounts/password/reset/key/{'z' * 40}-{in_url}/").text
+    assert buyer.browser.post(f"/account/tokens/{in_url}/revoke").status_code == 404
+
+
+def test_an_upgrade_leaves_each_account_one_address(buyer, person):
+    emptied = person()
+    User.objects.filter(pk=emptied.pk).update(email="")
+    buyer.emailaddress_set.create(email="mistyped@example.com")
+    migration = importlib.import_module("marketplace.accounts.migrations.0004_one_address_each")
+    with connection.cursor() as cursor:
+        for statement in migration.Migration.operations[0].sql:
+            cursor.execute(statement)
+    kept = set(User.objects.values_list("email", "emailaddress__email"))
+    assert kept == {(each.email, each.email) for each in (buyer, emptied)}

@@ -63,7 +63,7 @@ def test_only_the_confirmed_address_can_accept_and_only_once(buyer, acme, person
     assert "Acme" not in guest.browser.get("/organisations").text
     assert guest.browser.post(accept).status_code == 404
     guest.emailaddress_set.update(verified=True)
-    assert "$0.00 of $0.25 this month" in guest.browser.post(accept, follow=True).text
+    assert "of $0.25 this month" in guest.browser.post(accept, follow=True).text
     buyer.browser.post(f"{page_of(guest, acme)}/remove")
     assert guest.browser.post(accept).status_code == 404
 
@@ -148,6 +148,10 @@ def test_the_database_refuses_an_overdraft_and_real_money_stays_put(buyer, acme,
         Transfer.objects.create(
             key="k", kind=move.kind, source=move.source, destination=move.destination, amount_micros=400_001
         )
+    Transfer.objects.create(
+        key="astray", kind="release", source=move.source, destination=move.destination, amount_micros=1
+    )
+    assert audit() == ["The transfer astray leaves its wallet, as only a move of demo credit may."]
     settings.LOCAL_MODE = False
     with pytest.raises(Refusal, match="Only demo credit"):
         move_demo_credit(

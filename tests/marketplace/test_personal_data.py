@@ -199,6 +199,7 @@ def test_deletion_erases_all_that_is_mine_and_leaves_others_and_the_ledger_whole
     ada.run.refresh_from_db()
     elsewhere, replay, transfers = Client(), f"/shared/{ada.run.share_token}", set(Transfer.objects.all())
     elsewhere.force_login(ada)
+    assert {"runs_journalentry", "catalog_version", "organisations_organisation"} < set(tables_holding(MINE))
     assert ada.browser.post("/account/delete", {"email": ada.email}).url.startswith("/accounts/reauthenticate/")
     reauthenticate(ada.browser)
     assert "nothing was deleted" in ada.browser.post("/account/delete", {"email": "yes"}).text

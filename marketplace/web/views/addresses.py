@@ -16,6 +16,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from marketplace.accounts import addresses, standing, typed
 from marketplace.refusals import Refusal
+from marketplace.web import mailing
 from marketplace.web.context import signed_in
 
 _TOO_MANY = "Too many links have been asked for. Use one that was sent, or wait and ask again."
@@ -63,7 +64,7 @@ def ask_to_change(request: HttpRequest) -> HttpResponse:
             raise Refusal(_TOO_MANY)
     except Refusal as refusal:
         return render(request, "account/address.html", {"refusal": refusal}, status=refusal.http_status)
-    link = request.build_absolute_uri(reverse("change-address", args=[key]))
+    link = mailing.link(request, reverse("change-address", args=[key]))
     get_adapter(request).send_mail("account/email/new_address", address, {"link": link})
     return redirect("account")
 

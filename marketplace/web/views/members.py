@@ -50,7 +50,7 @@ def invite(request: HttpRequest, organisation_id: UUID) -> HttpResponse:
         )
     except Refusal as refusal:
         return _members(request, me, refusal)
-    is_sent = invitations.announce(invitation=invitation, link=request.build_absolute_uri(reverse("organisations")))
+    is_sent = invitations.announce(invitation=invitation, link=mailing.link(request, reverse("organisations")))
     messages.success(request, f"Invited {invitation.address}. They can accept on their Organisations page.")
     mailing.tell(request, "A message about it", to=invitation.address, is_sent=is_sent)
     return redirect("members", organisation_id)
