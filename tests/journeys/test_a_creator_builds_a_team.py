@@ -23,6 +23,7 @@ steps:
       {{ goal }}
     max_tokens: 200
 """
+COMPLETED = TYPED + '    writes: "{{ goal }}.txt"\nprompts: closed'
 
 
 def text_of(page):
@@ -70,7 +71,7 @@ def test_a_creator_edits_tries_and_never_loses_a_draft(page, model):
     # Neither trial waits for the save.
     show(page, "Form")
     page.locator("#diagram").get_by_role("button", name="Verse").click()
-    page.get_by_label("Prompt", exact=True).first.fill("A <b>haiku</b> about {{ goal }}")
+    page.get_by_role("textbox", name="Prompt", exact=True).fill("A <b>haiku</b> about {{ goal }}")
     show(page, "Dry run")
     expect(page.locator("#dry-report")).to_contain_text("reached the end after 2 calls to the stand-in model")
     page.get_by_label("Request", exact=True).fill("rain")
@@ -81,7 +82,9 @@ def test_a_creator_edits_tries_and_never_loses_a_draft(page, model):
 
     model.script = lambda request: verdict("approve") if schema_of(request) else "Soft rain."
     show(page, "Form")
-    page.get_by_label("Prompt", exact=True).first.fill("A sonnet about {{ goal }}")
+    page.get_by_label("README").fill("word " * 2_000)  # in a large file, a field waits for a pause in the typing
+    show(page, "Form")
+    page.get_by_role("textbox", name="Prompt", exact=True).fill("A sonnet about {{ goal }}")
     press(page, "Test run")
     page.locator("#goal").fill("snow")
     launch(page)
@@ -109,12 +112,13 @@ def write_yaml(page):
     assert complete(page, "role: p", "poet") == "Short, plain words"
     page.keyboard.press("Control+End")
     assert "file" in complete(page, "    wri", "writes")
-    page.keyboard.insert_text("poem.txt\n")
+    complete(page, '"{{ go', "goal")
+    page.keyboard.insert_text(' }}.txt"\n')
     complete(page, "prom", "prompts")
     complete(page, "cl", "closed")
     expect(page.locator("#closed-warning")).to_contain_text("a model can echo them")
     expect(page.locator("#diagram .stage-name")).to_have_text(["Verse"])
-    assert text_of(page) == TYPED + "    writes: poem.txt\nprompts: closed"
+    assert text_of(page) == COMPLETED
 
 
 def use_the_form(page):
@@ -122,8 +126,8 @@ def use_the_form(page):
     page.get_by_label("Title", exact=True).fill("no")
     page.get_by_label("Summary").fill("3.10")
     page.get_by_label("Tags").fill("null, verse")
-    before = TYPED + "    writes: poem.txt\nprompts: closed\n"
-    assert text_of(page) == before.replace("roles:", 'title: no\nsummary: 3.10\ntags: ["null", verse]\nroles:')
+    added = 'title: no\nsummary: 3.10\ntags: ["null", verse]\n'
+    assert text_of(page) == COMPLETED.replace("roles:", f"{added}roles:") + "\n"
 
     page.get_by_label("Role name").first.fill("bard")
     page.get_by_label("Kind of step to add").select_option("parallel")

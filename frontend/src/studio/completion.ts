@@ -26,21 +26,19 @@ function complete(context: CompletionContext, root: Schema): CompletionResult | 
   const hasColon = /^[\w-]*:/.test(after);
   const colon = /^\s*(- +)*$/.test(before) && !hasColon ? ": " : "";
   const document = parse(doc.sliceString(0, from) + CURSOR + colon + doc.sliceString(context.pos));
-  const place = locate(document);
-  if (!place) return null;
+  const validFor = /^[\w-]*$/;
+  if (/\{\{\s*$/.test(before)) return { from, validFor, options: templateNames(document, from) };
 
-  let options: Completion[];
-  if (/\{\{\s*$/.test(before)) options = templateNames(document, from);
-  else if (!place.word.startsWith(CURSOR)) return null;
-  else {
-    const schemas = allowedAt(root, document, place.path, place.word);
-    const isInList = typeof place.path.at(-1) === "number";
-    options = place.isKey ? keys(root, schemas, keysAt(document, place.path), hasColon) : [];
-    if (!place.isKey || (isInList && keysAt(document, place.path).length === 1)) {
-      options.push(...values(schemas, document, place.path));
-    }
-  }
-  return { from, options, validFor: /^[\w-]*$/ };
+  const place = locate(document);
+  if (!place?.word.startsWith(CURSOR)) return null;
+  const schemas = allowedAt(root, document, place.path, place.word);
+  const given = keysAt(document, place.path);
+  const mayBeAValue = !place.isKey || (typeof place.path.at(-1) === "number" && given.length === 1); // as in `- writer`
+  const options = [
+    ...(place.isKey ? keys(root, schemas, given, hasColon) : []),
+    ...(mayBeAValue ? values(schemas, document, place.path) : []),
+  ];
+  return { from, validFor, options };
 }
 
 function locate(document: Document): { path: Path; word: string; isKey: boolean } | undefined {

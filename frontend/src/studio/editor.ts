@@ -1,12 +1,23 @@
 /** The YAML editor. It holds the one copy of the text, which the form changes too. */
-import { type CompletionSource } from "@codemirror/autocomplete";
+import type { CompletionSource } from "@codemirror/autocomplete";
 import { yaml, yamlLanguage } from "@codemirror/lang-yaml";
 import { syntaxHighlighting } from "@codemirror/language";
 import { lintGutter, setDiagnostics } from "@codemirror/lint";
-import { EditorView } from "@codemirror/view";
+import { Decoration, EditorView, MatchDecorator, ViewPlugin, type ViewUpdate } from "@codemirror/view";
 import { classHighlighter } from "@lezer/highlight";
 import { basicSetup } from "codemirror";
 import type { Problem } from "./server";
+
+const templates = new MatchDecorator({ regexp: /\{\{[^{}]*\}\}|\{%[^{}]*%\}/g, decoration: Decoration.mark({ class: "template" }) });
+const templateMarks = ViewPlugin.define(
+  (view) => ({
+    marks: templates.createDeco(view),
+    update(update: ViewUpdate) {
+      this.marks = templates.updateDeco(update, this.marks);
+    },
+  }),
+  { decorations: (plugin) => plugin.marks },
+);
 
 export class Editor {
   private readonly view: EditorView;
@@ -17,6 +28,7 @@ export class Editor {
       yaml(),
       yamlLanguage.data.of({ autocomplete: complete }),
       syntaxHighlighting(classHighlighter),
+      templateMarks,
       lintGutter(),
       EditorView.lineWrapping,
       EditorView.contentAttributes.of({ "aria-label": "Team file", "aria-describedby": "editor-help", tabindex: "0" }),

@@ -34,6 +34,7 @@ const saver = new Saver(opening, {
   },
   onFindings,
   async onClash(stored) {
+    finishTyping();
     editor.text = await choose(editor.text, stored, opening.urls.set_aside);
     show(view === "dry" ? "form" : view);
     byId(`tab-${view}`).focus();
@@ -55,8 +56,21 @@ function onFindings(findings: Findings): void {
   }
 }
 
+/** On a narrow screen they are far below the text. */
+function focusFindings(): void {
+  byId(problems.length ? "problem-list" : "diagram").querySelector("button")?.focus();
+}
+
 function warn(id: string, message: string): void {
   if (byId(id).textContent !== message) byId(id).textContent = message;
+}
+
+/** A field of the form may hold back what was typed in it until it is left. */
+function finishTyping(): void {
+  const field = document.activeElement;
+  if (!(field instanceof HTMLElement && byId("form").contains(field))) return;
+  field.blur();
+  field.focus({ preventScroll: true });
 }
 
 function show(chosen: View): void {
@@ -85,7 +99,7 @@ async function act(what: string, action: (revision: string) => Promise<void> | v
     else if (!problems.length) await action(`${saver.revision}`);
     else {
       warn("action-trouble", `Correct the problems before ${what}.`);
-      byId("problem-list").querySelector("button")?.focus();
+      focusFindings();
     }
   } catch (error) {
     if (error instanceof Clash) await saver.flush();
@@ -124,6 +138,8 @@ VIEWS.forEach((each, at) => {
   });
 });
 
+byId("validity").addEventListener("click", focusFindings);
+
 byId("dry-form").addEventListener("submit", (event) => {
   event.preventDefault();
   void dryRun();
@@ -156,11 +172,12 @@ byId("workbench").addEventListener("click", ({ target }) => {
 addEventListener("keydown", (event) => {
   if (event.key !== "s" || !(event.ctrlKey || event.metaKey)) return;
   event.preventDefault();
+  finishTyping();
   void saver.flush();
 });
 addEventListener("online", () => saver.isSaved || saver.flush());
 addEventListener("beforeunload", (event) => {
-  (document.activeElement as HTMLElement | null)?.blur(); // a role's new name is taken as its field is left
+  finishTyping();
   if (!saver.isSaved) event.preventDefault();
 });
 

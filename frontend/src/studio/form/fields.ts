@@ -5,31 +5,39 @@ import { setList, setText, unset } from "../changes";
 import { isEmpty, keysAt, type Path, textAt } from "../document";
 import { button, type Sheet, spot } from "./sheet";
 
+const PAUSE_MS = 250;
+
 export interface Field {
   key: string; // with dots, if it is further down
   label: string;
   control?: "lines" | "code" | "list" | "role" | "roles";
   choices?: Record<string, string>; // value → label; "" is the key left out
+  default?: string; // the choice that holds when the key is left out
   help?: string;
   isRequired?: boolean;
 }
 
-/** The fields of the mapping at `base`, then a line about the keys that none of them shows. */
-export function fields(sheet: Sheet, base: Path, wanted: Field[], shownElsewhere: string[] = []): HTMLElement {
+/** The fields of the mapping at `base`. */
+export function fields(sheet: Sheet, base: Path, wanted: Field[]): HTMLElement {
   const editable = wanted.filter((field) => canEdit(sheet, base, field));
-  const shown = [...editable.map((field) => field.key), ...shownElsewhere];
-  const others = keysAt(sheet.document, base).flatMap((key) => {
-    const isOpened = shown.some((each) => each.startsWith(`${key}.`));
-    return isOpened ? keysAt(sheet.document, [...base, key]).map((inner) => `${key}.${inner}`) : [key];
-  }).filter((key) => !shown.includes(key));
-  const box = make("div", "fields", ...editable.map((field) => labelled(sheet, base, field)));
-  if (others.length) box.append(kept(sheet, `Also has ${others.join(", ")}.`, () => [...base, ...others[0]!.split(".")]));
-  return box;
+  return make("div", "fields", ...editable.map((field) => labelled(sheet, base, field)));
+}
+
+/** A line about the keys at `base` that none of its fields shows, if there are any. */
+export function others(sheet: Sheet, base: Path, wanted: Field[], shownElsewhere: string[] = []): HTMLElement[] {
+  const shown = [...wanted.filter((field) => canEdit(sheet, base, field)).map((field) => field.key), ...shownElsewhere];
+  const paths = keysAt(sheet.document, base).flatMap((key) => {
+    const isPartlyShown = shown.some((each) => each.startsWith(`${key}.`));
+    return isPartlyShown ? keysAt(sheet.document, [...base, key]).map((inner) => [key, inner]) : [[key]];
+  });
+  const unshown = paths.filter((path) => !shown.includes(path.join(".")));
+  const names = unshown.map((path) => path.join(".")).join(", ");
+  return unshown.slice(0, 1).map((first) => kept(sheet, `Also has ${names}.`, () => [...base, ...first]));
 }
 
 export function kept(sheet: Sheet, what: string, path: () => Path): HTMLElement {
   const edit = button("Edit in YAML", "as-link", () => sheet.showInYaml(path()));
-  return make("p", "kept muted small", `${what} The form keeps this as it is. `, edit);
+  return make("p", "muted small", `${what} The form keeps this as it is. `, edit);
 }
 
 export function row(sheet: Sheet, path: () => Path, field: Field, control: HTMLElement): HTMLElement {
@@ -70,16 +78,16 @@ function labelled(sheet: Sheet, base: Path, field: Field): HTMLElement {
       else setList(document, path(), value);
     });
   };
-  const text = textAt(sheet.document, path());
+  const text = textAt(sheet.document, path()) || (field.default ?? "");
   const items = ((sheet.document.getIn(path(), true) as YAMLSeq | undefined)?.items ?? []).map(String);
   const roles = keysAt(sheet.document, ["roles"]);
 
   if (field.control === "roles") return row(sheet, path, field, checkboxes(roles, items, write));
   if (field.control === "list") {
     const split = (typed: string): string[] => typed.split(/[,，]/).map((each) => each.trim()).filter(Boolean);
-    return row(sheet, path, field, textBox(items.join(", "), field, (typed) => write(split(typed))));
+    return row(sheet, path, field, textBox(sheet, items.join(", "), field, (typed) => write(split(typed))));
   }
-  if (field.control !== "role" && !field.choices) return row(sheet, path, field, textBox(text, field, write));
+  if (field.control !== "role" && !field.choices) return row(sheet, path, field, textBox(sheet, text, field, write));
 
   const select = make("select", "", ...Object.entries(field.choices ?? {}).map(([value, label]) => new Option(label, value)));
   if (field.control === "role") select.append(...roles.map((name) => namingRole(new Option(name, name), name)));
@@ -88,18 +96,29 @@ function labelled(sheet: Sheet, base: Path, field: Field): HTMLElement {
   select.addEventListener("change", () => {
     const parent = path().slice(0, -1);
     if (select.value || parent.length === base.length) return write(select.value);
-    sheet.reshape((document) => document.deleteIn(parent), { focus: path(), undo: `Removed the ${parent.at(-1)}.` });
+    sheet.reshape((document) => document.deleteIn(parent), { undo: `Removed the ${parent.at(-1)}.` });
   });
   return row(sheet, path, field, select);
 }
 
-function textBox(text: string, field: Field, write: (text: string) => void): HTMLElement {
+function textBox(sheet: Sheet, text: string, field: Field, write: (text: string) => void): HTMLElement {
   const isLong = field.control === "lines" || field.control === "code" || text.includes("\n"); // an input drops line breaks
   const box = make(isLong ? "textarea" : "input", field.control === "code" ? "code" : "");
   box.value = text;
   box.autocomplete = "off";
   box.spellcheck = field.control === "lines";
-  box.addEventListener("input", () => write(box.value));
+  let timer = 0;
+  const commit = (): void => {
+    clearTimeout(timer);
+    timer = 0;
+    write(box.value);
+  };
+  box.addEventListener("input", () => {
+    if (!sheet.isLarge) return commit();
+    clearTimeout(timer);
+    timer = setTimeout(commit, PAUSE_MS);
+  });
+  box.addEventListener("blur", () => timer && commit());
   return box;
 }
 

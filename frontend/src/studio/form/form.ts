@@ -3,12 +3,13 @@ import { isMap } from "yaml";
 import { byId, make } from "../../run/dom";
 import { type Change, changed, dotted, isEmpty, parse, type Path } from "../document";
 import type { Problem, Vocabulary } from "../server";
-import { details } from "./details";
+import { details, presentation } from "./details";
 import { roles } from "./roles";
 import { button, type Outcome, type Sheet, type Spot } from "./sheet";
 import { steps } from "./steps";
 
-const MAX_CHARS = 100_000; // each key that is typed reads the whole file several times
+const LARGE_CHARS = 6_000;
+const MAX_CHARS = 100_000; // each change reads the whole file several times
 
 export class Form {
   private spots: Spot[] = [];
@@ -32,8 +33,9 @@ export class Form {
       return this.giveWay(`The form cannot show this text until the YAML near line ${line} is corrected.`, line);
     }
     const { vocabulary, spots, opened, showInYaml } = this;
-    const sheet: Sheet = { document, vocabulary, spots, opened, showInYaml, type: this.type, reshape: this.reshape };
-    byId("form").replaceChildren(details(sheet), roles(sheet), steps(sheet));
+    const isLarge = text.length > LARGE_CHARS;
+    const sheet: Sheet = { document, vocabulary, isLarge, spots, opened, showInYaml, type: this.type, reshape: this.reshape };
+    byId("form").replaceChildren(details(sheet), roles(sheet), steps(sheet), presentation(sheet));
     this.mark(this.problems);
   }
 
@@ -47,7 +49,7 @@ export class Form {
       const spot = this.nearest(field);
       if (!spot) continue;
       const rest = field.slice(dotted(spot.path()).length).replace(/^\./, "");
-      spot.errors.append(make("li", "", rest ? `${rest}: ${message}` : message));
+      spot.errors.append(make("li", "", rest ? `${rest}: ${message}` : message.replace(/^(?=[a-z])/, "This ")));
       if (!rest && spot.control.matches("input, textarea, select")) spot.control.ariaInvalid = "true";
     }
   }
@@ -57,6 +59,7 @@ export class Form {
     const control = this.find(field)?.control;
     if (!control) return false;
     control.closest(".part")?.querySelector<HTMLElement>(':scope > .step-head > [aria-expanded="false"]')?.click();
+    control.closest("details")?.toggleAttribute("open", true);
     control.focus({ preventScroll: true });
     control.scrollIntoView({ block: "center" });
     if (control instanceof HTMLInputElement) control.select();

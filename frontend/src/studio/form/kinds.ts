@@ -14,7 +14,7 @@ const role: Field = { key: "role", label: "Role", control: "role", isRequired: t
 const main = (key: string, label: string, more: Partial<Field> = {}): Field => ({ key, label, isRequired: true, ...more });
 
 export const FIRST_FIELDS: Field[] = [main("id", "Id"), { key: "title", label: "Step title" }];
-export const LAST_FIELDS: Field[] = [
+export const GATE_FIELDS: Field[] = [
   { key: "review.by", label: "Reviewed by", control: "role", choices: { "": "Nobody" } },
   { key: "when", label: "Only when", help: "An expression. Leave it empty for always." },
   { key: "check.run", label: "Check", control: "code", help: "A command that must pass in the sandbox, or the work goes back." },

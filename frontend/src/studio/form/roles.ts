@@ -1,9 +1,15 @@
-import { isMap } from "yaml";
+import { isAlias, isMap } from "yaml";
 import { byId, make } from "../../run/dom";
 import { put, renameRole } from "../changes";
 import { isEmpty, keysAt } from "../document";
-import { type Field, fields, kept, row, showRenamed } from "./fields";
+import { type Field, fields, kept, others, row, showRenamed } from "./fields";
 import { button, type Sheet, spot, unusedName } from "./sheet";
+
+const FIELDS: Field[] = [
+  { key: "title", label: "Shown as" },
+  { key: "model", label: "Model", choices: { smart: "Smart", fast: "Fast" }, default: "smart" },
+  { key: "instructions", label: "Instructions", control: "lines", isRequired: true },
+];
 
 export function roles(sheet: Sheet): HTMLElement {
   const section = make("section", "card stack", make("h2", "", "Roles"));
@@ -36,7 +42,7 @@ function role(sheet: Sheet, names: string[], at: number): HTMLElement {
   box.role = "group";
   showName();
   if (path[1] === "<<" || !(isMap(node) || isEmpty(node))) {
-    box.append(kept(sheet, `${path[1]} is an alias, or not a mapping.`, () => path));
+    box.append(kept(sheet, `${path[1]} is ${isAlias(node) ? `a copy of &${node.source}` : "not a plain role"}.`, () => path));
     return box;
   }
 
@@ -55,16 +61,10 @@ function role(sheet: Sheet, names: string[], at: number): HTMLElement {
       showRenamed(byId("form"), from, to);
     }
   });
-  const smart = sheet.document.getIn([...path, "model"]) === "smart" ? "smart" : "";
-  const wanted: Field[] = [
-    { key: "title", label: "Shown as" },
-    { key: "model", label: "Model", choices: { [smart]: "Smart", fast: "Fast" } },
-    { key: "instructions", label: "Instructions", control: "lines", isRequired: true },
-  ];
   const nameRow = row(sheet, () => path, { key: "", label: "Role name" }, name);
-  const grid = fields(sheet, path, wanted);
+  const grid = fields(sheet, path, FIELDS);
   grid.prepend(nameRow);
   grid.classList.add("thirds");
-  box.append(grid, make("div", "row end", remove));
+  box.append(grid, make("div", "row apart", make("div", "", ...others(sheet, path, FIELDS)), remove));
   return box;
 }

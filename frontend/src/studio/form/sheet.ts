@@ -19,6 +19,7 @@ export interface Outcome {
 export interface Sheet {
   document: Document;
   vocabulary: Vocabulary;
+  isLarge: boolean; // too large to be read again at every key that is typed
   spots: Spot[];
   opened: Set<string>; // the ids of the steps that show their fields
   /** For a change to a value, which leaves the form as it is. */

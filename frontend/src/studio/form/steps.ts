@@ -2,15 +2,15 @@ import { type Document, isMap, isSeq, visit } from "yaml";
 import { make } from "../../run/dom";
 import { insert, move } from "../changes";
 import { isEmpty, keysAt, type Path, textAt } from "../document";
-import { fields, kept, namingRole } from "./fields";
-import { FIRST_FIELDS, type Kind, kindOf, KINDS, LAST_FIELDS } from "./kinds";
+import { fields, kept, namingRole, others } from "./fields";
+import { FIRST_FIELDS, GATE_FIELDS, type Kind, kindOf, KINDS } from "./kinds";
 import { button, type Sheet, spot, unusedName } from "./sheet";
 
 export function steps(sheet: Sheet): HTMLElement {
-  return make("section", "card stack", make("h2", "", "Steps"), list(sheet, ["steps"], ""));
+  return make("section", "card stack", make("h2", "", "Steps"), stepList(sheet, ["steps"], ""));
 }
 
-function list(sheet: Sheet, path: Path, group: string): HTMLElement {
+function stepList(sheet: Sheet, path: Path, group: string): HTMLElement {
   const count = lengthOf(sheet.document, path);
   if (count === undefined) return kept(sheet, "These steps are an alias, or not a list.", () => path);
   const items = Array.from({ length: count }, (_, at) => step(sheet, path, at, count));
@@ -31,7 +31,7 @@ function step(sheet: Sheet, list: Path, at: number, count: number): HTMLElement 
   let id = textAt(sheet.document, [...path, "id"]) || `step ${at + 1}`;
 
   const box = make("li", "part stack tight");
-  const body = make("div", "step-body");
+  const body = make("div", "stack tight");
   const heading = make("strong", "", id);
   const toggle = button("", "disclose", () => show(body.hidden === true));
   const show = (isOpen: boolean): void => {
@@ -49,9 +49,7 @@ function step(sheet: Sheet, list: Path, at: number, count: number): HTMLElement 
   show(sheet.opened.has(id));
 
   const firstSpot = sheet.spots.length;
-  if (isMap(sheet.document.getIn(path, true))) {
-    body.append(fields(sheet, path, [...FIRST_FIELDS, ...(kind?.fields ?? []), ...LAST_FIELDS], kind?.nests ? [kind.nests] : []));
-  } else body.append(kept(sheet, "This step is an alias, or not a mapping.", () => path));
+  body.append(...stepFields(sheet, path, kind));
   const whenTyped = (key: string, react: (value: string) => void): void => {
     const control = sheet.spots.slice(firstSpot).find((each) => each.path().at(-1) === key)?.control as HTMLInputElement | undefined;
     control?.addEventListener("input", () => react(control.value));
@@ -64,12 +62,17 @@ function step(sheet: Sheet, list: Path, at: number, count: number): HTMLElement 
   });
 
   box.append(make("div", "step-head", toggle, moves), errors, body);
-  if (kind?.nests) box.append(nested(sheet, [...path, kind.nests], id));
+  if (kind?.nests) box.append(make("div", "nested", stepList(sheet, [...path, kind.nests], id)));
   return box;
 }
 
-function nested(sheet: Sheet, path: Path, group: string): HTMLElement {
-  return make("div", "nested", list(sheet, path, group));
+function stepFields(sheet: Sheet, path: Path, kind: Kind | undefined): HTMLElement[] {
+  if (!isMap(sheet.document.getIn(path, true))) return [kept(sheet, "This step is an alias, or not a mapping.", () => path)];
+  const own = [...FIRST_FIELDS, ...(kind?.fields ?? [])];
+  const shown = fields(sheet, path, own);
+  const gates = make("details", "", make("summary", "", "Review, check and condition"), fields(sheet, path, GATE_FIELDS));
+  gates.open = GATE_FIELDS.some(({ key }) => textAt(sheet.document, [...path, ...key.split(".")]));
+  return [shown, gates, ...others(sheet, path, [...own, ...GATE_FIELDS], kind?.nests ? [kind.nests] : [])];
 }
 
 function moveButtons(sheet: Sheet, list: Path, at: number, count: number, id: string): HTMLElement[] {
