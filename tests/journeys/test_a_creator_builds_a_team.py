@@ -98,6 +98,11 @@ def write_yaml(page):
     show(page, "YAML")
     page.get_by_role("textbox", name="Team file").click()
     page.keyboard.press("Control+A")
+    page.keyboard.insert_text("# far more than is drawn\n" * 300)
+    expect(page.locator(".cm-gap").first).to_be_attached()
+    page.keyboard.insert_text("# two\n# lines")
+    assert text_of(page) == "# far more than is drawn\n" * 300 + "# two\n# lines"
+    page.get_by_role("textbox", name="Team file").press("Control+A")
     page.keyboard.insert_text(TYPED.replace("role: poet", "role: peot"))
     problem = page.locator("#problem-list").get_by_role("button")
     expect(problem).to_contain_text("Did you mean 'poet'?")

@@ -79,17 +79,17 @@ function values(schemas: Schema[], document: Document, path: Path): Completion[]
 
 function templateNames(document: Document, cursor: number): Completion[] {
   const names = [
-    { label: "goal", detail: "the buyer's request" },
-    { label: "files", detail: "every file so far" },
-    ...keysAt(document, ["inputs"]).map((label) => ({ label, detail: "input" })),
-    ...keysAt(document, ["facts"]).map((label) => ({ label, detail: "fact" })),
+    { label: "goal", info: "The buyer's request." },
+    { label: "files", info: "The text of every file so far, by its path." },
+    ...keysAt(document, ["inputs"]).map((label) => ({ label, info: "An input that the buyer gives." })),
+    ...keysAt(document, ["facts"]).map((label) => ({ label, info: "One of this team's facts." })),
   ];
   const steps = document.get("steps", true);
   visit(isSeq(steps) ? steps : null, {
     Map(position, step) {
       const id = step.get("id");
       const isEarlier = typeof position === "number" && step.range && step.range[1] <= cursor;
-      if (isEarlier && typeof id === "string") names.push({ label: id, detail: "an earlier step's output" });
+      if (isEarlier && typeof id === "string") names.push({ label: id, info: "The output of an earlier step." });
     },
   });
   return names.map((name) => ({ ...name, type: "variable" }));

@@ -19,6 +19,16 @@ const templateMarks = ViewPlugin.define(
   { decorations: (plugin) => plugin.marks },
 );
 
+// Dictation and phone keyboards can type several lines at once. Left to read those back from the page, CodeMirror drops
+// a line break at the edge of the part of a long file that it has drawn.
+const severalLinesAtOnce = EditorView.domEventHandlers({
+  beforeinput({ inputType, data }, view) {
+    if (inputType !== "insertText" || !data?.includes("\n")) return false;
+    view.dispatch(view.state.replaceSelection(data), { userEvent: "input.paste", scrollIntoView: true });
+    return true;
+  },
+});
+
 export class Editor {
   private readonly view: EditorView;
 
@@ -29,6 +39,7 @@ export class Editor {
       yamlLanguage.data.of({ autocomplete: complete }),
       syntaxHighlighting(classHighlighter),
       templateMarks,
+      severalLinesAtOnce,
       lintGutter(),
       EditorView.lineWrapping,
       EditorView.contentAttributes.of({ "aria-label": "Team file", "aria-describedby": "editor-help", tabindex: "0" }),

@@ -20,7 +20,7 @@ export interface Field {
 /** The fields of the mapping at `base`. */
 export function fields(sheet: Sheet, base: Path, wanted: Field[]): HTMLElement {
   const editable = wanted.filter((field) => canEdit(sheet, base, field));
-  return make("div", "fields", ...editable.map((field) => labelled(sheet, base, field)));
+  return make("div", "controls", ...editable.map((field) => labelled(sheet, base, field)));
 }
 
 /** A line about the keys at `base` that none of its fields shows, if there are any. */
