@@ -33,7 +33,7 @@ def create(
 ) -> Draft:
     draft = Draft(owner=owner, note=printable(note), listing=listing, forked_from=forked_from)
     _write(draft, text)
-    lock_drafts_of(owner)
+    _lock_drafts_of(owner)
     if owner.drafts.count() >= MAX_DRAFTS:
         raise Conflict(f"You have {MAX_DRAFTS} drafts. Delete one in the studio.")
     draft.save(force_insert=True)
@@ -43,7 +43,7 @@ def create(
 @transaction.atomic
 def start(*, owner: User) -> Draft:
     """From the starter, under a name that none of the owner's teams has. An untouched one is reopened."""
-    lock_drafts_of(owner)
+    _lock_drafts_of(owner)
     starter = resources.files(__package__).joinpath("starter.yaml").read_text(encoding="utf-8")
     taken = set(owner.listings.values_list("name", flat=True))
     names = ["my-team", *(f"my-team-{number}" for number in range(2, len(taken) + 2))]
@@ -56,9 +56,9 @@ def edit(*, owner: User, listing: Listing) -> Draft:
     """The owner's draft of this team. One that holds no work of its own moves on to the newest version."""
     if listing.is_scratch or not catalog.edited_by(owner).filter(pk=listing.pk).exists():
         raise Forbidden("That team is not yours to edit.")
-    lock_drafts_of(owner)
+    _lock_drafts_of(owner)
     newest = listing.versions.latest("number")
-    draft = owner.drafts.select_for_update().filter(listing=listing).order_by("saved_at").last()
+    draft = owner.drafts.select_for_update().filter(listing=listing).exclude(note=SET_ASIDE).order_by("saved_at").last()
     if draft is None:
         return create(owner=owner, text=newest.template, listing=listing, forked_from=listing.forked_from)
     if listing.versions.filter(template=draft.text).exists():
@@ -83,9 +83,11 @@ def save(*, draft: Draft, text: str, revision: int) -> Draft:
 @transaction.atomic
 def set_aside(*, draft: Draft, text: str) -> Draft:
     """Keeps the side of a clash that was not chosen, as a draft of its own."""
-    lock_drafts_of(draft.owner)
-    kept = draft.owner.drafts.filter(text=_storable(text), note=SET_ASIDE).exclude(pk=draft.pk).first()
-    return kept or create(owner=draft.owner, text=text, note=SET_ASIDE, forked_from=draft.forked_from)
+    _lock_drafts_of(draft.owner)
+    twins = draft.owner.drafts.filter(note=SET_ASIDE, listing=draft.listing, forked_from=draft.forked_from)
+    return twins.filter(text=_storable(text)).exclude(pk=draft.pk).first() or create(
+        owner=draft.owner, text=text, note=SET_ASIDE, listing=draft.listing, forked_from=draft.forked_from
+    )
 
 
 def delete(*, draft: Draft) -> None:
@@ -115,5 +117,5 @@ def _storable(text: str) -> str:
     return text
 
 
-def lock_drafts_of(owner: User) -> None:
+def _lock_drafts_of(owner: User) -> None:
     User.objects.select_for_update(no_key=True).get(pk=owner.pk)

@@ -47,7 +47,7 @@ def dry_run(*, team: Team, goal: str, inputs: Mapping[str, str]) -> engine.DryRu
 @transaction.atomic
 def version_to_test(*, draft: Draft, revision: int) -> Version:
     """Of the draft's hidden listing, so that a test run is launched, capped and granted as a buyer's is."""
-    drafts.lock_drafts_of(draft.owner)
+    catalog.require_room(draft.owner)
     draft = drafts.locked(draft)
     team = team_in(draft, revision=revision)
     if draft.scratch is None:
@@ -59,11 +59,4 @@ def version_to_test(*, draft: Draft, revision: int) -> Version:
             is_scratch=True,
         )
         draft.save(update_fields=["scratch"])
-    version = catalog.add_version(draft.scratch, team)
-    if Version.objects.filter(listing__owner=draft.owner).exclude(pk=version.pk).count() >= (
-        most := catalog.MAX_VERSIONS_PER_OWNER
-    ):
-        raise refusals.Refusal(
-            f"An account holds at most {most:,} team versions, and each text that is test-run is one."
-        )
-    return version
+    return catalog.add_version(draft.scratch, team)

@@ -4,7 +4,6 @@ from playwright.sync_api import expect
 
 from agents_runtime.template import parse_team
 from tests.support.browser import is_accessible, launch, sign_up
-from tests.support.teams import schema_of, verdict
 
 TYPED = """\
 # Written by hand
@@ -80,7 +79,7 @@ def test_a_creator_edits_tries_and_never_loses_a_draft(page, model):
     assert is_accessible(page)
     assert model.requests == []
 
-    model.script = lambda request: verdict("approve") if schema_of(request) else "Soft rain."
+    model.script = lambda request: "Soft rain."
     show(page, "Form")
     page.get_by_label("README").fill("word " * 2_000)  # in a large file, a field waits for a pause in the typing
     show(page, "Form")
@@ -88,10 +87,15 @@ def test_a_creator_edits_tries_and_never_loses_a_draft(page, model):
     press(page, "Test run")
     page.locator("#goal").fill("snow")
     launch(page)
-    expect(page.get_by_text("Soft rain.").first).to_be_visible()
-    assert model.requests[0].last.startswith("A sonnet about snow")
+    expect(page.locator("#outcome")).to_contain_text("Succeeded")
+    assert sorted(request.last.splitlines()[0] for request in model.requests) == ["A sonnet about snow", "snow"]
     page.goto(address)
     expect(page.locator(".test-run")).to_contain_text("snow")
+
+    page.get_by_label("Title", exact=True).fill("Last words")
+    page.get_by_role("link", name="Publish").click()
+    page.wait_for_url("**/publish")
+    expect(page.get_by_role("main")).to_contain_text("Last words")
 
 
 def write_yaml(page):
@@ -186,6 +190,8 @@ def clash_with_another_tab(page, address):
     other.get_by_role("link", name="Publish").click()  # it has nothing unsaved, but no longer shows the stored text
     press(other, "Go on with the other tab's text")
     expect(other.get_by_label("Title", exact=True)).to_have_value("Mine")
+    assert is_saved(other)
     other.goto("/studio")
     expect(other.locator(".studio-list a")).to_have_text(["Mine", "Theirs"])
+    assert is_accessible(other)
     other.close()

@@ -129,7 +129,7 @@ def test_a_dry_run_leads_to_the_step_at_fault(buyer):
 
 
 def test_a_test_run_is_of_a_hidden_team_within_the_limit_on_versions(buyer, draft, person, monkeypatch):
-    monkeypatch.setattr(catalog, "MAX_VERSIONS_PER_OWNER", 1)
+    monkeypatch.setattr(catalog, "MAX_VERSIONS_PER_OWNER", 2)
     launch = send(draft, "test-run").json()["url"]
     assert send(draft, "test-run").json()["url"] == launch
     version = Version.objects.get(listing__owner=buyer)
@@ -139,8 +139,10 @@ def test_a_test_run_is_of_a_hidden_team_within_the_limit_on_versions(buyer, draf
     assert buyer.browser.post(f"/studio/teams/{version.listing.slug}/edit").status_code == 404
 
     send(draft, "save", text=TEAM + "title: Another")
-    assert "at most 1 team versions" in send(draft, "test-run", revision=2).json()["error"]
-    assert version.listing.versions.count() == 1
+    assert send(draft, "test-run", revision=2).json()["url"] == launch
+    send(draft, "save", text=TEAM + "title: A third", revision=2)
+    assert "at most 2 team versions" in send(draft, "test-run", revision=3).json()["error"]
+    assert version.listing.versions.count() == 2
 
 
 def test_editing_a_team_reopens_its_draft_and_keeps_unpublished_work(buyer, person):
@@ -162,3 +164,6 @@ def test_editing_a_team_reopens_its_draft_and_keeps_unpublished_work(buyer, pers
     buyer.browser.post(address)
     assert buyer.drafts.get().text == TEAM + "# mine\n"
     assert "Version 3</a> was saved after" in buyer.browser.get(f"/studio/drafts/{draft.pk}").text
+
+    assert drafts.set_aside(draft=draft, text=TEAM + "# another tab\n").listing == listing
+    assert buyer.browser.post(address).url == f"/studio/drafts/{draft.pk}"
