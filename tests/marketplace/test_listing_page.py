@@ -31,6 +31,7 @@ readme: |
 def page(browser, version):
     response = browser.get(f"/teams/{version.listing.slug}")
     assert response.status_code == 200
+    assert "img-src 'self' data:;" in response["Content-Security-Policy"]  # or a README's diagram could fetch one
     return " ".join(response.text.split())
 
 

@@ -25,6 +25,7 @@ from marketplace.web.context import signed_in, visitor
 from marketplace.web.finding import version_for
 from marketplace.web.forms import OrderForm
 from marketplace.web.viewing import own_run
+from marketplace.web.views.files import DOCUMENT_POLICY
 
 RECENT_VERSIONS = 3
 RECENT_RATINGS = 3
@@ -54,7 +55,9 @@ def listing(request: HttpRequest, slug: str) -> HttpResponse:
         "may_fork": not lineage.why_not_forkable(user, version),
         "is_public": bool(shown.offered_id) and shown.visibility == Listing.Visibility.PUBLIC,
     }
-    return render(request, "listing.html", context | (_rights(user, shown) if user else {}))
+    response = render(request, "listing.html", context | (_rights(user, shown) if user else {}))
+    response["Content-Security-Policy"] = DOCUMENT_POLICY  # a README can hold a diagram
+    return response
 
 
 def _rights(user: User, shown: Listing) -> dict[str, bool]:
