@@ -1,4 +1,4 @@
-"""Runs each built-in team that has a worked example on that example, from the command line, and prints a table.
+"""Runs each built-in team that has sizes on its worked example, from the command line, and prints a table.
 
     python -m benchmarks.every_team --out DIR --pdf FILE [--size NAME] [TEAM...]
 
@@ -53,7 +53,7 @@ def main() -> None:
     print("| Run | Ending | Calls | Seconds | Seen |\n|---|---|---|---|---|")
     for team in map(teams.built_in, arguments.teams):
         runs = [team.name, f"{team.name}-again"] if "skills" in team.tools else [team.name]
-        for name in runs if team.example else ():
+        for name in runs if team.example and "size" in team.inputs else ():
             print(attempt(team, arguments.out / name, size=arguments.size, pdf=arguments.pdf), flush=True)
 
 

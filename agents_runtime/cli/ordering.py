@@ -16,9 +16,10 @@ from agents_runtime.engine.checks import holds_any_of, load_checks
 from agents_runtime.engine.order import Order, clean_goal
 from agents_runtime.engine.run_folder import RunFolder
 from agents_runtime.engine.terms import Terms
+from agents_runtime.language.document import read_text
 from agents_runtime.language.sections import suggest
 from agents_runtime.steps.scope import BUYER
-from agents_runtime.template import Team, input_files, load_team, parse_team
+from agents_runtime.template import Team, input_files, parse_own_team
 from agents_runtime.template.inputs import cleaned
 from agents_runtime.verify.acceptance import Acceptance
 from agents_runtime.workspace.archive import MAX_ZIP_BYTES, read_zip
@@ -62,7 +63,7 @@ def as_begun(order: Order, opening: Entry, arguments: Namespace) -> Order:
     out = arguments.out
     if not arguments.resume and arguments.fork is None:
         raise BadInput(f"{out} already holds a run. Add --resume to go on with it, or choose another folder.")
-    team = parse_team(opening.private["template"], source=f"the journal in {out}")
+    team = parse_own_team(opening.private["template"], source=f"the journal in {out}")
     begun = Order.from_opening(opening, team)
     # A built-in team may have been upgraded since; the run then goes on with the version in its journal.
     is_same_team = team.name == order.team.name if arguments.team in teams.names() else team.text == order.team.text
@@ -107,7 +108,7 @@ def _team(name: str) -> Team:
         return teams.built_in(name)
     if not Path(name).exists():
         raise BadInput(f"{name!r} is neither a file nor a built-in team. {suggest(name, teams.names())}")
-    return load_team(Path(name))
+    return parse_own_team(read_text(Path(name)), source=name)
 
 
 def _inputs(pairs: list[str], team: Team) -> tuple[dict[str, str], Workspace]:

@@ -27,6 +27,21 @@ class _Account:
 
 
 _account: ContextVar[_Account | None] = ContextVar("account", default=None)
+_is_waived = ContextVar("is_waived", default=False)
+
+
+@contextmanager
+def waived() -> Iterator[None]:
+    """Lifts the limits on symbols and on expanded characters. The file's size still bounds the work."""
+    token = _is_waived.set(True)
+    try:
+        yield
+    finally:
+        _is_waived.reset(token)
+
+
+def is_limited() -> bool:
+    return not _is_waived.get()
 
 
 @contextmanager
@@ -46,7 +61,7 @@ def spend(symbols: int, *, on: object) -> None:
     if isinstance(on, str):
         account.seen.add(on)
     account.symbols += symbols
-    if account.symbols > MAX_SYMBOLS:
+    if account.symbols > MAX_SYMBOLS and is_limited():
         raise TooMuchEffort(on)
 
 

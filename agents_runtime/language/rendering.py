@@ -19,6 +19,7 @@ from agents_runtime.core.text import well_formed
 from agents_runtime.language import effort
 from agents_runtime.language.bounds import RenderError, bounded, metered, require_time, timed
 from agents_runtime.language.filters import FILTERS, as_text
+from agents_runtime.language.vetting import is_vetted
 
 MAX_SOURCE_CHARS = 20_000
 MAX_DEPTH = 20  # compiling takes time by the cube of it
@@ -79,10 +80,14 @@ class Template:
         if len(source) > MAX_SOURCE_CHARS:
             raise ValueError(f"is longer than {MAX_SOURCE_CHARS:,} characters.")
         self.source = source
-        effort.spend(_symbols(self._jinja_source()), on=source)
-        self.names, fault = _inspect(self._jinja_source())
-        if fault:
-            raise ValueError(fault)
+        if not is_vetted.get():
+            effort.spend(_symbols(self._jinja_source()), on=source)
+            if fault := _inspect(self._jinja_source())[1]:
+                raise ValueError(fault)
+
+    @functools.cached_property
+    def names(self) -> frozenset[str]:
+        return _inspect(self._jinja_source())[0]
 
     def render(self, values: Mapping[str, Any]) -> str:
         return self._render(values, str)
@@ -97,9 +102,9 @@ class Template:
         return self.source
 
     def _render(self, values: Mapping[str, Any], insert: Callable[[str], str]) -> str:
-        compiled = self._compiled
+        names, compiled = self.names, self._compiled
         with _rendering(insert):
-            used = {name: values[name] for name in self.names if name in values}
+            used = {name: values[name] for name in names if name in values}
             return well_formed(bounded(compiled.generate(used))).strip()
 
     @classmethod

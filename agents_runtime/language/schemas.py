@@ -17,6 +17,7 @@ from agents_runtime.core.model import JsonSchema
 from agents_runtime.language import effort
 from agents_runtime.language.document import Unquoted
 from agents_runtime.language.sections import suggest
+from agents_runtime.language.vetting import is_vetted
 
 MAX_SCHEMA_CHARS = 20_000
 MAX_CPU_S = 0.5
@@ -49,6 +50,8 @@ def _read_schema(given: Any) -> JsonSchema:
     if not isinstance(given, dict):
         raise ValueError("must be a JSON Schema, such as {type: object, properties: {name: {type: string}}}.")
     schema: JsonSchema = _typed(given)
+    if is_vetted.get():
+        return schema
     if len(json.dumps(schema)) > MAX_SCHEMA_CHARS:
         raise ValueError(f"is longer than {MAX_SCHEMA_CHARS:,} characters as JSON.")
     effort.spend(SYMBOLS_PER_PART * _parts(schema), on=given)

@@ -2,7 +2,7 @@
 
 from uuid import UUID
 
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
@@ -19,11 +19,15 @@ class Uploads(APIView):
     parser_classes = [Bytes]
 
     @extend_schema(
-        request={"application/zip": bytes, "application/pdf": bytes}, responses={201: shapes.UploadSerializer}
+        request={"application/zip": bytes, "application/pdf": bytes, "application/octet-stream": bytes},
+        responses={201: shapes.UploadSerializer},
+        parameters=[OpenApiParameter("file", str, description="The body is one file of this name, for an input.")],
     )
     def post(self, request: Request) -> Response:
         data: object = request.data  # with no body at all, no parser is called
-        upload = uploads.save(user=user_of(request), data=data if isinstance(data, bytes) else b"")
+        name = request.query_params.get("file", "")
+        save = uploads.save_file if name else uploads.save
+        upload = save(user=user_of(request), data=data if isinstance(data, bytes) else b"", name=name)
         return Response(shapes.UploadSerializer(upload).data, 201)
 
 
@@ -54,7 +58,7 @@ class Change(APIView):
     )
     def post(self, request: Request, run_id: UUID) -> Response:
         run = run_of(request, run_id)
-        given = with_terms(valid(shapes.ChangeSerializer, request.data))
+        given = with_terms(valid(shapes.ChangeSerializer, request.data), user_of(request))
         changed = services.change(run=run, version=version_to_change(run), idempotency_key=key_of(request), **given)
         return Response(shapes.RunSummarySerializer(changed).data, 201)
 

@@ -16,8 +16,8 @@ from marketplace.api import errors
 
 Application = Callable[..., Awaitable[None]]
 
-_TAKES_A_ZIP = re.compile(r"/api/v1/uploads|/teams/[\w-]+/launch")
-_TAKES_A_FILE = re.compile(r"/api/v1/inbox/[\w-]+/file|/inbox/[\w-]+|/runs/[\w-]+/answer")
+_TAKES_A_ZIP = re.compile(r"/api/v1/uploads|/teams/[\w-]+/launch|/runs/[\w-]+/change")
+_TAKES_A_FILE = re.compile(r"/api/v1/inbox/[\w-]+/file|/inbox/[\w-]+|/runs/[\w-]+/answer|/studio/import")
 
 
 class BoundedJson(JSONParser):

@@ -9,7 +9,7 @@ from rest_framework.request import Request
 from agents_runtime.engine.terms import Terms
 from marketplace.accounts.models import User
 from marketplace.api.serializers import Shape
-from marketplace.runs import queries
+from marketplace.runs import queries, uploads
 from marketplace.runs.models import Run
 
 IDEMPOTENCY_KEY = OpenApiParameter("Idempotency-Key", str, OpenApiParameter.HEADER)
@@ -34,7 +34,13 @@ def valid(shape: type[Shape], data: Any) -> dict[str, Any]:
     return dict(serializer.validated_data)
 
 
-def with_terms(given: dict[str, Any]) -> dict[str, Any]:
+def with_terms(given: dict[str, Any], user: User) -> dict[str, Any]:
     """Gathers the fields that are terms into one argument."""
     terms = {name: value for name, value in given.items() if name in Terms.model_fields}
+    inputs, files = dict(terms.get("inputs", {})), {}
+    for name, value in inputs.items():
+        if isinstance(value, UUID):
+            inputs[name], file = uploads.as_input(user=user, upload_id=value, name=name)
+            files[inputs[name]] = file
+    terms |= {"inputs": inputs, "files": files}
     return {**{name: value for name, value in given.items() if name not in terms}, "terms": Terms(**terms)}

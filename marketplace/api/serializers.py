@@ -1,6 +1,7 @@
 """The shapes of requests and answers. The rules are in the services."""
 
 from typing import Any
+from uuid import UUID
 
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
@@ -46,10 +47,18 @@ class InputSerializer(Shape):
     max_mib = serializers.IntegerField(help_text="For a file.")
 
 
-@extend_schema_field({"oneOf": [{"type": "string"}, {"type": "number"}, {"type": "boolean"}]})
-class InputValueField(serializers.CharField):
-    def to_internal_value(self, data: Any) -> str:
-        return str(data).lower() if isinstance(data, bool) else super().to_internal_value(data)
+_UPLOADED = {"type": "object", "required": ["upload"], "properties": {"upload": {"type": "string", "format": "uuid"}}}
+
+
+@extend_schema_field({"oneOf": [{"type": "string"}, {"type": "number"}, {"type": "boolean"}, _UPLOADED]})
+class InputValueField(serializers.Field[str | UUID, Any, Any, Any]):
+    """Text, or for a file the id of its upload."""
+
+    def to_internal_value(self, data: Any) -> str | UUID:
+        if isinstance(data, dict) and data.keys() == {"upload"}:
+            return UUID(str(serializers.UUIDField().run_validation(data["upload"])))
+        text = str(data).lower() if isinstance(data, bool) else data
+        return str(serializers.CharField(allow_blank=True).run_validation(text))
 
 
 class TeamVersionSerializer(SavedTeamSerializer):
@@ -80,7 +89,7 @@ class GrantsSerializer(Shape):
 
 
 class ChangeSerializer(GoalSerializer):
-    inputs = serializers.DictField(child=InputValueField(allow_blank=True), required=False)
+    inputs = serializers.DictField(child=InputValueField(), required=False)
     checks = ChecksField(required=False, help_text="Hidden from the team.")
     ask = serializers.BooleanField(source="attended", default=False, help_text="The team may wait for your answers.")
     people = serializers.DictField(

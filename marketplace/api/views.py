@@ -94,7 +94,7 @@ class Runs(ListAPIView[Run]):
         request=shapes.LaunchSerializer, responses={201: shapes.RunSummarySerializer}, parameters=[IDEMPOTENCY_KEY]
     )
     def post(self, request: Request) -> Response:
-        given = with_terms(valid(shapes.LaunchSerializer, request.data))
+        given = with_terms(valid(shapes.LaunchSerializer, request.data), user_of(request))
         if given.get("upload"):
             given["upload"] = user_of(request).uploads.get(pk=given["upload"])
         if given.get("organisation"):

@@ -5,7 +5,7 @@ from django.db import models
 from django.db.models import Q
 from django.db.models.functions import Now
 
-from agents_runtime.template import Team, parse_team
+from agents_runtime.template import Team, reread_team
 from marketplace.accounts.models import User
 from marketplace.organisations.models import Organisation
 
@@ -100,4 +100,4 @@ class Version(models.Model):
         return _parsed(self.template)
 
 
-_parsed = functools.lru_cache(maxsize=256)(parse_team)
+_parsed = functools.lru_cache(maxsize=256)(reread_team)

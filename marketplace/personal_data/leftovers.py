@@ -13,6 +13,7 @@ from django.db import connection
 
 from marketplace.accounts.models import User
 from marketplace.personal_data.models import Erasure
+from marketplace.runs.files import stored_as
 
 SECOND_LOOK_AFTER = timedelta(seconds=30)
 RETRY_AFTER = timedelta(minutes=15)
@@ -40,7 +41,7 @@ def clear_next(*, now: datetime) -> None:
     if not row.filter(due_at=erasure.due_at).update(due_at=now + RETRY_AFTER):  # another worker has it
         return
     in_use = set(_column(f"{_NAMED} WHERE found[1] = ANY(%s)", erasure.digests)) if erasure.digests else set()
-    places = {digest: (f"blobs/{digest[:2]}/{digest}", f"erasing/{erasure.pk}-{digest}") for digest in erasure.digests}
+    places = {digest: (stored_as(digest), f"erasing/{erasure.pk}-{digest}") for digest in erasure.digests}
     if erasure.is_set_aside:
         for digest, (home, aside) in places.items():
             if digest in in_use:

@@ -77,14 +77,14 @@ def mode_of(content: bytes) -> int:
 
 
 def _read(digest: str) -> bytes:
-    with default_storage.open(_name(digest)) as stored:
+    with default_storage.open(stored_as(digest)) as stored:
         return bytes(stored.read())
 
 
 def _save(digest: str, content: bytes) -> None:
-    if not default_storage.exists(_name(digest)):
-        default_storage.save(_name(digest), ContentFile(content))
+    if not default_storage.exists(stored_as(digest)):
+        default_storage.save(stored_as(digest), ContentFile(content))
 
 
-def _name(digest: str) -> str:
+def stored_as(digest: str) -> str:
     return f"blobs/{digest[:2]}/{digest}"

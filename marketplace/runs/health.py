@@ -19,10 +19,10 @@ def note_sweep() -> None:
 
 
 def report() -> tuple[bool, dict[str, str]]:
-    parts = {"database": "down", "broker": "down", "worker": "down", "model": supply.current().state}
+    parts = {"database": "down", "broker": "down", "worker": "down", "model": "down"}
     with suppress(DatabaseError):
         Run.objects.exists()
-        parts["database"] = "ready"
+        parts |= {"database": "ready", "model": supply.current().state}
     with suppress(RedisError):
         parts["worker"] = "ready" if cache.get(_KEY) else "down"
         parts["broker"] = "ready"

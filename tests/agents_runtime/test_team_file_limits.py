@@ -1,8 +1,9 @@
 import pytest
 
+from agents_runtime.language import document, effort
 from agents_runtime.language.document import InvalidDocument
 from agents_runtime.language.rendering import Template
-from agents_runtime.template import load_team, parse_team
+from agents_runtime.template import load_team, parse_own_team, parse_team, reread_team
 from tests.support.teams import THREE_FILES, team
 
 PLAIN = team("- {id: a, text: a}")
@@ -38,6 +39,14 @@ def test_the_encoding_changes_neither_the_text_nor_the_limit_on_size(tmp_path, e
 def test_a_file_beyond_a_limit_is_refused_at_its_line(text, expected):
     with pytest.raises(InvalidDocument, match=expected):
         parse_team(text)
+
+
+def test_a_team_beyond_the_limits_on_effort_still_opens_from_the_store_and_runs_from_a_file(monkeypatch):
+    monkeypatch.setattr(effort, "MAX_SYMBOLS", 1)
+    monkeypatch.setattr(document, "MAX_EXPANDED_CHARS", 1)
+    with pytest.raises(InvalidDocument):
+        parse_team(PLAIN)
+    assert reread_team(PLAIN).text == parse_own_team(PLAIN).text == PLAIN
 
 
 def test_a_loop_binds_its_names_only_inside_itself():

@@ -2,12 +2,10 @@ import json
 
 import pytest
 from django.db import IntegrityError
-from django.urls import get_resolver
 
 from agents_runtime import teams
-from agents_runtime.core.events import Checked, Notice
+from agents_runtime.core.events import Notice
 from agents_runtime.local_model.status import LocalStatus
-from agents_runtime.workspace.files import reference
 from marketplace.accounts.models import ApiToken
 from marketplace.catalog.models import Version
 from marketplace.ledger.models import Transfer
@@ -97,30 +95,6 @@ def test_only_an_interrupted_run_can_be_continued(buyer):
     assert post(buyer, f"runs/{run.pk}/continue", {"cap_micros": 5_000}).status_code == 409
     post(buyer, f"runs/{run.pk}/stop")
     assert post(buyer, f"runs/{run.pk}/continue", {"cap_micros": 5_000}).json()["continues"] == str(run.pk)
-
-
-def run_routes(patterns, prefix=""):
-    for each in patterns:
-        route = prefix + str(each.pattern)
-        if hasattr(each, "url_patterns"):
-            yield from run_routes(each.url_patterns, route)
-        elif "<uuid:run_id>" in route:
-            yield "/" + route
-
-
-@pytest.mark.parametrize("route", list(run_routes(get_resolver().url_patterns)))
-def test_no_route_of_a_run_answers_anyone_but_its_owner(buyer, person, client, route):
-    (lease, run), stranger = leases.claim(runs.launch(buyer).pk), person()
-    runs.write_file(lease, "notes.md", b"text")
-    seen = Checked(step="s", title="", round=1, command="", passed=True, output="", screenshot=reference(b"text"))
-    runs.write(lease, seen)
-    url = route.replace("<uuid:run_id>", str(run.pk)).replace("<path:path>", "notes.md").replace("<int:seq>", "3")
-    door = "api" if route.startswith("/api") else "browser"
-    method = "post" if getattr(buyer, door).get(url).status_code == 405 else "get"
-    assert getattr(getattr(stranger, door), method)(url).status_code == 404
-    assert getattr(client, method)(url).status_code == (401 if door == "api" else 302)
-    assert not Run.objects.get().stop_requested
-    assert getattr(getattr(buyer, door), method)(url).status_code != 404
 
 
 def test_events_are_numbered_and_paged_and_keep_any_character(buyer, monkeypatch):

@@ -16,6 +16,7 @@ from marketplace.runs.models import Run, Upload
 from marketplace.runs.orders import order_of
 from marketplace.web.input_fields import InputFields
 from tests.support.inputs import SURVEY
+from tests.support.orders import zipped
 
 PATH = "inputs/data/my_answers.csv"
 FORM = {"goal": "Sum it up", "cap": "0.10", "input-topic": "tea", "input-count": "", "input-charts": "false"}
@@ -143,6 +144,26 @@ def test_the_api_takes_json_values_and_answers_with_text(buyer, version):
         assert launch(**wrong).status_code == 400
     described = buyer.api.get(f"/api/v1/teams/{version.listing.slug}").json()["inputs"]
     assert [described["count"][key] for key in ("type", "max", "default")] == ["integer", 5, "3"]
+
+
+def test_the_api_takes_a_file_by_its_upload(buyer, person, version):
+    def upload(user, data, query="?file=my%20answers.csv"):
+        return user.api.post(f"/api/v1/uploads{query}", data, content_type="text/csv").json()["id"]
+
+    def post(upload_id, path="runs"):
+        body = {"goal": "g", "cap_micros": 100_000, "inputs": {"topic": "tea", "data": {"upload": upload_id}}}
+        return buyer.api.post(f"/api/v1/{path}", body | {"team": version.listing.slug}, content_type="application/json")
+
+    run = Run.objects.get(pk=post(upload(buyer, b"tea")).json()["id"])
+    assert (order_of(run).inputs["data"], contents(run)) == (PATH, {PATH: b"tea"})
+    end(run)
+    changed = post(upload(buyer, b"new"), f"runs/{run.pk}/change")
+    assert contents(Run.objects.get(pk=changed.json()["id"])) == {PATH: b"new"}
+
+    assert post(upload(person(), b"theirs")).status_code == 404
+    assert "takes one file" in post(upload(buyer, zipped({"a.csv": "a", "b.csv": "b"}), "")).text
+    assert "'a.exe' is not" in post(upload(buyer, b"x", "?file=a.exe")).text
+    assert [post(wrong).status_code for wrong in ("nonsense", None, [])] == [400] * 3
 
 
 def test_a_single_file_is_neither_empty_nor_huge(buyer):

@@ -74,7 +74,7 @@ def test_only_insiders_see_a_version_that_is_not_approved(buyer, client):
     assert re.findall("noindex|Unread|Version 2|Too terse", page(client, first)) == ["noindex"]
 
 
-def test_a_parent_is_named_only_to_those_who_can_open_it(person, buyer, client):
+def test_a_parent_keeps_its_credit_and_is_linked_only_while_it_is_public(person, buyer, client):
     parent, fork = offered(buyer, team("title: Elder")), offered(person())
     Listing.objects.filter(pk=fork.listing_id).update(forked_from=parent)
     seen = {}
@@ -82,7 +82,7 @@ def test_a_parent_is_named_only_to_those_who_can_open_it(person, buyer, client):
         publishing.set_visibility(user=buyer, listing=parent.listing, visibility=visibility)
         text = page(client, fork)
         seen[visibility] = "Elder" in text, parent.listing.slug in text
-    assert seen == {"public": (True, True), "unlisted": (True, False), "private": (False, False)}
+    assert seen == {"public": (True, True), "unlisted": (True, False), "private": (True, False)}
     assert "Elder, version 1" in page(buyer.browser, fork)
 
 

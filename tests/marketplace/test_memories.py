@@ -11,12 +11,12 @@ from django.utils import timezone
 from agents_runtime.core.errors import Unavailable
 from agents_runtime.core.memory import Note, Query
 from agents_runtime.programs import conda
-from marketplace.catalog.models import Listing
 from marketplace.catalog.services import save_private_team
 from marketplace.memories.models import Memory
 from marketplace.runs import equipping, services
 from marketplace.stack import postgres
 from marketplace.web.views import memories as views
+from tests.support.listings import published
 from tests.support.memory import GARDENER, on_this_thread
 
 
@@ -28,9 +28,7 @@ def creator(person):
 @pytest.fixture
 def version(creator, monkeypatch):
     on_this_thread(monkeypatch)
-    saved = save_private_team(owner=creator, template=GARDENER)
-    Listing.objects.filter(pk=saved.listing_id).update(visibility="public")
-    return saved
+    return published(creator, GARDENER)
 
 
 def memory_in_a_run(user, version):

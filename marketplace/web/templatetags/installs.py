@@ -14,7 +14,10 @@ register = template.Library()
 @register.simple_tag(takes_context=True)
 def installs_of(context: template.Context, listing: Listing) -> list[Install]:
     user = context["user"]
-    return list(queries.used_by(user).filter(listing=listing)) if user.is_authenticated else []
+    if not user.is_authenticated:
+        return []
+    installs = queries.used_by(user).filter(listing=listing).select_related(None)  # most readers have none
+    return list(installs)
 
 
 @register.filter

@@ -1,6 +1,5 @@
 """A team's page in the store, and the choice of its sample replay."""
 
-from typing import Any
 from uuid import UUID
 
 from django.contrib import messages
@@ -14,7 +13,7 @@ from django.views.decorators.http import require_POST, require_safe
 from marketplace.accounts.models import Profile, User
 from marketplace.catalog import lineage, permissions
 from marketplace.catalog import queries as catalog
-from marketplace.catalog.models import Listing, Version
+from marketplace.catalog.models import Listing
 from marketplace.evidence import samples
 from marketplace.evidence.queries import typical
 from marketplace.ratings import queries as ratings
@@ -51,7 +50,7 @@ def listing(request: HttpRequest, slug: str) -> HttpResponse:
         "versions": catalog.versions_for(user, shown).defer("template")[:RECENT_VERSIONS],
         "ratings": ratings.of(shown)[:RECENT_RATINGS] if shown.rating_count else [],
         "creator": Profile.objects.filter(user=shown.owner_id).first() if shown.owner_id else None,
-        "parent": _parent(user, shown),
+        "credits": lineage.credits(user, shown.forked_from),
         "may_fork": not lineage.why_not_forkable(user, version),
         "is_public": bool(shown.offered_id) and shown.visibility == Listing.Visibility.PUBLIC,
     }
@@ -68,19 +67,6 @@ def _rights(user: User, shown: Listing) -> dict[str, bool]:
         "may_choose_sample": samples.may_choose(user, shown),
         "may_rate": not ratings.why_not_rate(user, shown),
     }
-
-
-def _parent(user: User | None, fork: Listing) -> dict[str, Any] | None:
-    """What this one was forked from, if the reader could open it. An unlisted team's address is not given away."""
-    if not fork.forked_from_id:
-        return None
-    versions = Version.objects.filter(pk=fork.forked_from_id, listing__in=catalog.reachable_by(user))
-    if not (parent := versions.select_related("listing").defer("template").first()):
-        return None
-    is_inside = catalog.is_insider(user, parent.listing)
-    if not (is_inside or parent.state == Version.State.APPROVED):
-        return None
-    return {"version": parent, "is_linked": is_inside or parent.listing.visibility == Listing.Visibility.PUBLIC}
 
 
 @require_safe
