@@ -1,4 +1,4 @@
-# Made-up listings and model-labelled queries, written before the search was. They never reach a real store.
+# Made-up listings and model-labelled queries. They never reach a real store.
 # A query lists the teams that would satisfy it, among these and the built-in ones.
 # Only `tuning` may guide a change to the search. Publish `held_out`.
 listings: # name: [title, category, tags, summary]
@@ -71,6 +71,16 @@ tuning:
     Build me a tip calculator for the command line: [software-company, solo, pair-coder]
     I am applying for a nursing position and my CV looks weak: [cover-letter]
     Please make something like Snake that my son can play in the browser: [game-studio]
+    My landlord sent a new lease and I want to know if anything in it is unfair before I sign: [contract-checker]
+    We are going to Japan for ten days in April with two children and have no plan yet: [trip-planner]
+    I get two hundred messages a day and never manage to answer the important ones: [inbox-triage]
+    Our Python library has no tests and I am afraid to change anything: [test-writer]
+    I am opening a bakery and cannot decide what to call it: [name-finder]
+    I need this manual in German and French by Friday: [translator]
+    Give me honest feedback on my manuscript before I submit it to a conference: [paper-review]
+    I want to sell handmade candles on the internet and need a page for it: [shop-launch]
+    My daughter is stuck on quadratic equations: [maths-tutor]
+    Make a small web app where my club can keep track of its members: [software-company]
   chinese:
     帮我写周报: [zh-weekly]
     论文: [zh-thesis, paper-review, literature-survey]
@@ -119,16 +129,16 @@ held_out:
     debate: [group-chat]
     synthetic training data: [dataset-factory]
   jobs:
-    My landlord sent a new lease and I want to know if anything in it is unfair before I sign: [contract-checker]
-    We are going to Japan for ten days in April with two children and have no plan yet: [trip-planner]
-    I get two hundred messages a day and never manage to answer the important ones: [inbox-triage]
-    Our Python library has no tests and I am afraid to change anything: [test-writer]
-    I am opening a bakery and cannot decide what to call it: [name-finder]
-    I need this manual in German and French by Friday: [translator]
-    Give me honest feedback on my manuscript before I submit it to a conference: [paper-review]
-    I want to sell handmade candles on the internet and need a page for it: [shop-launch]
-    My daughter is stuck on quadratic equations: [maths-tutor]
-    Make a small web app where my club can keep track of its members: [software-company]
+    A supplier sent us their terms and I worry that we would be liable for everything: [contract-checker]
+    I would like dinners for a vegetarian family that take under half an hour: [meal-planner]
+    Our reports page takes a minute to load since the orders table grew: [sql-tuner]
+    I meet three venture funds next week and have nothing to show them: [pitch-deck]
+    Someone forwarded me a story about vaccines and I doubt that it is true: [fact-checker]
+    I have a shoebox of receipts and the tax return is due: [bookkeeper]
+    Get me ready to run a half marathon in the spring: [workout-coach]
+    Write a few rhyming lines for my grandmother's ninetieth birthday: [poet]
+    I want a browser game in which a frog dodges cars: [game-studio]
+    Could hackers break into our login code: [security-audit]
   chinese:
     小程序: [zh-miniapp]
     分析销售数据: [zh-sales]

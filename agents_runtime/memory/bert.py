@@ -1,17 +1,15 @@
-"""A BERT sentence model, run with NumPy from its published safetensors file. Slow to import."""
+"""A BERT sentence model from its safetensors file, run in eight bits for speed. Slow to import."""
 
 import hashlib
 import json
-import math
-import os
 from pathlib import Path
-
-# Read as NumPy loads. With a thread for each core, products this small spend their time waiting for each other.
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+from typing import Any
 
 import numpy
+import onnxruntime
 from numpy.typing import NDArray
 
+from agents_runtime.memory.graph import INPUT, MICROSOFT, Graph
 from agents_runtime.memory.pieces import Pieces
 
 Floats = NDArray[numpy.float32]
@@ -19,51 +17,52 @@ Floats = NDArray[numpy.float32]
 
 class Bert:
     def __init__(self, folder: Path) -> None:
-        self._config = json.loads((folder / "config.json").read_bytes())
-        self._weights = _mapped(folder / "model.safetensors")
         self.pieces = Pieces(folder / "tokenizer.json")
-        last = self._weights[f"encoder.layer.{self._config['num_hidden_layers'] - 1}.output.dense.weight"]
-        self.name = hashlib.sha256(last.tobytes()).hexdigest()[:16]  # differs whenever the vectors would
+        self._weights = _mapped(folder / "model.safetensors")
+        model = _encoder(json.loads((folder / "config.json").read_bytes()), self._weights)
+        self.name = hashlib.sha256(model).hexdigest()[:16]  # differs whenever the vectors would
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        self._session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
 
     def embed(self, text: str, *, max_pieces: int) -> Floats:
         """A unit vector: the mean over the tokens."""
         ids = [self.pieces.start, *self.pieces.of(text)[:max_pieces], self.pieces.end]
-        state = self._weights["embeddings.word_embeddings.weight"][ids]
-        state += self._weights["embeddings.position_embeddings.weight"][: len(ids)]
-        state += self._weights["embeddings.token_type_embeddings.weight"][0]
-        state = self._normalised("embeddings", state.T)  # from here on, a column for each token
-        for number in range(self._config["num_hidden_layers"]):
-            layer = f"encoder.layer.{number}"
-            state = self._added(f"{layer}.attention.output", self._attended(f"{layer}.attention.self", state), state)
-            state = self._added(f"{layer}.output", _gelu(self._dense(f"{layer}.intermediate.dense", state)), state)
-        mean = state.mean(axis=1)
+        tokens = self._weights["embeddings.word_embeddings.weight"][ids]
+        tokens += self._weights["embeddings.position_embeddings.weight"][: len(ids)]
+        tokens += self._weights["embeddings.token_type_embeddings.weight"][0]
+        mean = self._session.run(None, {INPUT: tokens[None]})[0][0].mean(axis=0)
         return numpy.asarray(mean / numpy.linalg.norm(mean))
 
-    def _attended(self, name: str, state: Floats) -> Floats:
-        by_head = (self._config["num_attention_heads"], -1, state.shape[1])
-        query, key, value = (
-            self._dense(f"{name}.{part}", state).reshape(by_head) for part in ("query", "key", "value")
+
+def _encoder(config: dict[str, Any], weights: dict[str, Floats]) -> bytes:
+    graph = Graph()
+
+    def dense(name: str, state: str) -> str:
+        weight = weights[f"{name}.weight"]
+        scale = (numpy.abs(weight).max(axis=1) / 127).clip(min=1e-12)
+        levels = (numpy.rint(weight / scale[:, None]) + 128).astype(numpy.uint8).T
+        zero = numpy.full(len(scale), 128, dtype=numpy.uint8)
+        return graph.node(
+            "DynamicQuantizeMatMul", state, levels, scale, zero, weights[f"{name}.bias"], domain=MICROSOFT
         )
-        scores = key.transpose(0, 2, 1) @ query / math.sqrt(query.shape[1])
-        shares = numpy.exp(scores - scores.max(axis=1, keepdims=True))
-        return numpy.asarray(value @ (shares / shares.sum(axis=1, keepdims=True))).reshape(state.shape)
 
-    def _added(self, name: str, change: Floats, state: Floats) -> Floats:
-        return self._normalised(name, state + self._dense(f"{name}.dense", change))
+    def normalised(name: str, state: str) -> str:
+        gain, bias = weights[f"{name}.LayerNorm.weight"], weights[f"{name}.LayerNorm.bias"]
+        return graph.node("LayerNormalization", state, gain, bias, epsilon=float(config["layer_norm_eps"]))
 
-    def _dense(self, name: str, state: Floats) -> Floats:
-        return self._weights[f"{name}.weight"] @ state + self._weights[f"{name}.bias"][:, None]
+    def added(name: str, change: str, state: str) -> str:
+        return normalised(name, graph.node("Add", state, dense(f"{name}.dense", change)))
 
-    def _normalised(self, name: str, state: Floats) -> Floats:
-        centred = state - state.mean(axis=0)
-        scaled: Floats = centred / numpy.sqrt((centred * centred).mean(axis=0) + self._config["layer_norm_eps"])
-        gain, bias = (self._weights[f"{name}.LayerNorm.{part}"][:, None] for part in ("weight", "bias"))
-        return scaled * gain + bias
-
-
-def _gelu(x: Floats) -> Floats:
-    """The usual approximation, since NumPy has no error function."""
-    return numpy.asarray(0.5 * x * (1 + numpy.tanh(math.sqrt(2 / math.pi) * (x + 0.044715 * x * x * x))))
+    state = normalised("embeddings", INPUT)
+    for layer in (f"encoder.layer.{number}" for number in range(config["num_hidden_layers"])):
+        parts = [dense(f"{layer}.attention.self.{part}", state) for part in ("query", "key", "value")]
+        attended = graph.node("MultiHeadAttention", *parts, domain=MICROSOFT, num_heads=config["num_attention_heads"])
+        state = added(f"{layer}.attention.output", attended, state)
+        widened = graph.node("Gelu", dense(f"{layer}.intermediate.dense", state), domain=MICROSOFT)
+        state = added(f"{layer}.output", widened, state)
+    return graph.model(state)
 
 
 def _mapped(file: Path) -> dict[str, Floats]:

@@ -45,7 +45,7 @@ def _load(folder: Path) -> "Bert | None":
     try:
         model = Bert(folder)
         model.embed("Does it take these inputs?", max_pieces=8)
-    except (OSError, ValueError, LookupError, TypeError) as error:
+    except Exception as error:  # onnxruntime's errors share no narrower class
         logger.warning("The embedder in %s cannot be used, so teams are found by their words: %r", folder, error)
         return None
     return model

@@ -34,7 +34,7 @@ def matches(stems: dict[str, str], *, among: Scope, correct_from_chars: int) -> 
 
     holders: dict[str, dict[int, float]] = {}
     for word, stem in stems.items():
-        shares = {stem: 1.0} | dict.fromkeys(synonyms.of(stem), SYNONYM_SHARE)
+        shares = {stem: 1.0} | {each: SYNONYM_SHARE * terms.language_share(word, each) for each in synonyms.of(stem)}
         holders[word] = _holders({meant[word][1]: CORRECTED_SHARE} if word in meant else shares, places)
     counted = _without_seams(holders)
     return Matches(

@@ -20,31 +20,43 @@ if TYPE_CHECKING:
 
 MAX_QUERY_CHARS, MAX_QUERY_PIECES, MAX_GIST_PIECES = 400, 32, 96
 MAX_NEAREST = 100
-UNRELATED_COSINE = 0.2
+UNRELATED_COSINE, ENOUGH_COSINE, SAME_COSINE = 0.2, 0.38, 0.65
 PATIENCE_S = 0.3  # when queries come faster than they are embedded, the rest go by their words
 MAX_EMBEDDED_AT_ONCE, CATCH_UP_S = 200, 4
 LEAST_CHARS_PER_PIECE = 3.5
 
 
 @dataclass(frozen=True)
+class Near:
+    score: float  # about 1 for the same meaning
+    is_enough: bool  # to be shown without a word in common
+
+
+@dataclass(frozen=True)
 class Pending:
     """A query that is being embedded while its words are looked up."""
 
+    text: str
     model: "Bert"
     vector: "Future[Floats]"
 
-    def cosines(self, *, among: Scope) -> dict[int, float]:
+    def nearest(self, *, among: Scope) -> dict[int, Near]:
         try:
             vector = self.vector.result(PATIENCE_S)
         except TimeoutError:
             self.vector.cancel()
             return {}
         near = _vectors(self.model.name, len(vector)).nearest(vector, most=MAX_NEAREST, least_cosine=UNRELATED_COSINE)
-        return {pk: near[pk] for pk in Document.objects.filter(among.rows, pk__in=near).values_list("pk", flat=True)}
+        gists = Document.objects.filter(among.rows, pk__in=near).values_list("pk", "gist")
+        return {pk: self._near(near[pk], gist) for pk, gist in gists}
 
     def gibberish(self, words: Sequence[str]) -> list[str]:
         """The model spells out a word that it never met in tiny pieces, and finds that near to anything."""
         return [word for word in words if not terms.is_chinese(word) and self._is_strange(word)]
+
+    def _near(self, cosine: float, gist: str) -> Near:
+        score = (cosine - UNRELATED_COSINE) / (SAME_COSINE - UNRELATED_COSINE)
+        return Near(score * terms.language_share(self.text, gist), is_enough=cosine >= ENOUGH_COSINE)
 
     def _is_strange(self, word: str) -> bool:
         pieces = len(self.model.pieces.of(word))
@@ -53,7 +65,8 @@ class Pending:
 
 def begin(text: str) -> Pending | None:
     if model := embedder.if_ready():
-        return Pending(model, embedder.THREAD.submit(model.embed, text[:MAX_QUERY_CHARS], max_pieces=MAX_QUERY_PIECES))
+        vector = embedder.THREAD.submit(model.embed, text[:MAX_QUERY_CHARS], max_pieces=MAX_QUERY_PIECES)
+        return Pending(text, model, vector)
     return None
 
 

@@ -8,7 +8,6 @@ from marketplace.search.scope import Scope
 
 MAX_READ_CHARS = 2_000
 ENOUGH_BY_WORDS, ENOUGH_BY_WORDS_OF_A_JOB = 0.22, 0.12
-ENOUGH_COSINE, SAME_COSINE = 0.38, 0.65
 SHARE_OF_THE_BEST = 0.5
 PLENTY = 200  # with fewer good matches, a mere mention of every word is worth showing too
 
@@ -27,14 +26,13 @@ def find(text: str, *, among: Scope, is_job: bool = False) -> Found:
     pending = meanings.begin(text)
     matches = keywords.matches(words, among=among, correct_from_chars=7 if is_job else 3)
     is_readable = pending and 2 * len(pending.gibberish(matches.unknown)) <= len(words)
-    cosines = pending.cosines(among=among) if pending and is_readable else {}
+    nearest = pending.nearest(among=among) if pending and is_readable else {}
 
     enough = ENOUGH_BY_WORDS_OF_A_JOB if is_job else ENOUGH_BY_WORDS
     scores = {pk: score for pk, score in matches.scores.items() if score >= enough or pk in matches.whole}
-    for pk, cosine in cosines.items():
-        if pk in scores or cosine >= ENOUGH_COSINE:
-            by_meaning = (cosine - meanings.UNRELATED_COSINE) / (SAME_COSINE - meanings.UNRELATED_COSINE)
-            scores[pk] = matches.scores.get(pk, 0) + by_meaning
+    for pk, near in nearest.items():
+        if pk in scores or near.is_enough:
+            scores[pk] = matches.scores.get(pk, 0) + near.score
     least = SHARE_OF_THE_BEST * max(scores.values(), default=0)
     good = {pk: score for pk, score in scores.items() if score >= least}
     if len(good) < PLENTY:

@@ -51,7 +51,8 @@ def _meant(typed: str, slips: set[str], stems: dict[str, str], known: dict[str, 
     """`known` has the commonest first."""
     slipped_stems = {stem for slip in slips if len(stem := stems.get(slip, "")) >= ONE_SLIP_FROM_CHARS}
     likely = (
-        [word for word in known if word in slips]
+        # A letter is more often left out or swapped than wrong.
+        sorted((word for word in known if word in slips), key=lambda word: not set(typed) <= set(word))
         or [word for word in known if word.startswith(typed)]
         or [word for word, stem in known.items() if stem in slipped_stems]
     )

@@ -9,6 +9,7 @@ from django.db import connection
 from agents_runtime.memory.words import MAX_WORD_CHARS, words
 
 MAX_QUERY_WORDS = 32
+OTHER_LANGUAGE_SHARE = 0.75
 
 _HAN = regex.compile(r"\p{Han}")
 _ADDRESS = regex.compile(r"https?://[!-~]+")
@@ -42,8 +43,13 @@ def stems(of: Iterable[str]) -> dict[str, str]:
         return {word: stem for word, stem in cursor.fetchall() if stem}
 
 
-def is_chinese(word: str) -> bool:
-    return bool(_HAN.match(word))
+def is_chinese(text: str) -> bool:
+    return bool(_HAN.search(text))
+
+
+def language_share(asked: str, found: str) -> float:
+    """Of two teams that match alike, the buyer wants the one that they can read."""
+    return 1 if is_chinese(asked) == is_chinese(found) else OTHER_LANGUAGE_SHARE
 
 
 def _each_once(found: list[str]) -> list[str]:

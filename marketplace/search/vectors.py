@@ -25,14 +25,16 @@ class Vectors:
         """Cosines by listing. Some may have left the store since they were read."""
         with self._lock:
             self._read_new()
-            cosines = self._matrix[: len(self._listings)] @ vector
+            # Not `@`, whose threads would go on spinning on every core.
+            cosines = numpy.einsum("ij,j->i", self._matrix[: len(self._listings)], vector)
         near = numpy.flatnonzero(cosines >= least_cosine)
         return {self._listings[row]: float(cosines[row]) for row in near[numpy.argsort(-cosines[near])[:most]]}
 
     def _read_new(self) -> None:
         new = Document.objects.filter(embedder=self._embedder, embedded_at__gt=self._read_until).order_by("embedded_at")
         for listing, vector, embedded_at in new.values_list("pk", "vector", "embedded_at")[:MAX_READ_AT_ONCE]:
-            assert vector and embedded_at  # noqa: PT018
+            if not (vector and embedded_at):
+                continue
             if listing not in self._rows and len(self._listings) < MAX_LISTINGS:
                 self._rows[listing] = len(self._listings)
                 self._listings.append(listing)

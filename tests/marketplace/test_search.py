@@ -55,6 +55,13 @@ def test_typos_other_wordings_and_chinese_find_a_team_and_nonsense_finds_none(bu
     assert [words for words in nothing if names(words)] == []
 
 
+def test_a_letter_left_out_and_the_buyers_own_language_come_first(buyer):
+    published(buyer, described("chinese", title="诗歌", tags=["fjard"]))
+    published(buyer, described("english", title="Poetry", tags=["fjard", "fjeord"]))
+    assert results("fjord").corrected == {"fjord": "fjeord"}
+    assert (names("verse")[:2], names("写诗")[:2]) == (["english", "chinese"], ["chinese", "english"])
+
+
 def test_a_title_beats_a_readme_and_a_new_version_replaces_the_old_words(buyer):
     published(buyer, described("mention", readme="Also does origami."))
     published(buyer, described("folder", title="Origami"))
