@@ -5,9 +5,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import get_args
 
-from django.contrib.postgres.aggregates import ArrayAgg
+from django.contrib.postgres.aggregates import ArrayAgg, StringAgg
 from django.db import models
-from django.db.models import Count, F, Q, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.db.models.expressions import Combinable, RawSQL
 
 from agents_runtime.core.text import printable
@@ -69,13 +69,13 @@ def browse(*, user: User | None, wanted: Wanted) -> Results:
     listings = _filtered(visible.filter(_one_of(found.scores)) if found else visible, wanted)
     in_category = Q(category=wanted.category) if wanted.category else None
     ordered = ArrayAgg("pk", order_by=_ORDERS[wanted.sort], filter=in_category)
-    counts = listings.aggregate(ids=ordered, **{name: Count("pk", filter=Q(category=name)) for name in CATEGORIES})
-    ids = counts.pop("ids") or []
+    rows = listings.aggregate(ids=ordered, categories=StringAgg("category", " "))
+    ids, counts = rows["ids"] or [], Counter((rows["categories"] or "").split())
     if found and wanted.sort == Sort.BEST:
         ids.sort(key=found.scores.__getitem__, reverse=True)
     tags = Counter(tag for each in _with_ids(ids[:TAGS_FROM_FIRST]).values_list("tags", flat=True) for tag in each)
     commonest = sorted(tags.keys() - set(wanted.tags), key=lambda tag: (-tags[tag], tag))[:MAX_TAGS]
-    return Results(ids, counts, commonest, found.corrected if found else {})
+    return Results(ids, {name: counts[name] for name in CATEGORIES}, commonest, found.corrected if found else {})
 
 
 def suggest(*, user: User | None, job: str) -> list[Listing]:

@@ -39,7 +39,7 @@ def matches(stems: dict[str, str], *, among: Scope, correct_from_chars: int) -> 
     counted = _without_seams(holders)
     return Matches(
         scores=_scores(counted, total=Document.objects.filter(among.rows).count()) if any(counted) else {},
-        whole=set.intersection(*map(set, counted)) if counted else set(),
+        whole=_in_all(counted),
         corrected={word: better for word, (better, _) in meant.items()},
         unknown=unknown,
     )
@@ -73,8 +73,15 @@ def _without_seams(holders: dict[str, dict[int, float]]) -> list[dict[int, float
 def _scores(holders: list[dict[int, float]], *, total: int) -> dict[int, float]:
     weights = [math.log(1 + total / len(each)) if each else UNKNOWN_SHARE * math.log(1 + total) for each in holders]
     full = sum(sorted(weights)[-TELLING_WORDS:]) or 1
-    scores: dict[int, float] = defaultdict(float)
+    scores: dict[int, float] = {}
     for listings, weight in zip(holders, weights, strict=True):
-        for listing, value in listings.items():
-            scores[listing] += value * weight / full
-    return dict(scores)
+        share, so_far = weight / full, scores.get
+        scores |= {listing: so_far(listing, 0) + value * share for listing, value in listings.items()}
+    return scores
+
+
+def _in_all(holders: list[dict[int, float]]) -> set[int]:
+    found = set(min(holders, key=len, default=()))
+    for listings in holders:
+        found = listings.keys() & found
+    return found
