@@ -5,7 +5,7 @@ from agents_runtime.sandbox import chromium
 from agents_runtime.tools import browser, list_files, read_file, read_pdf, scripts, sql, write_file
 
 _ALWAYS = (read_file.TOOL, write_file.TOOL, list_files.TOOL, read_pdf.TOOL, scripts.PYTHON, scripts.SHELL, sql.TOOL)
-NAMES = frozenset(tool.name for tool in (*_ALWAYS, browser.TOOL))
+NAMES = frozenset(tool.name for tool in _ALWAYS)  # those that need no grant
 RUN_CODE = frozenset(tool.name for tool in (scripts.PYTHON, scripts.SHELL, sql.TOOL, browser.TOOL))
 
 

@@ -3,7 +3,9 @@
 import pytest
 
 from agents_runtime.core.tools import Grants
-from marketplace.catalog import publishing
+from agents_runtime.template import parse_team
+from agents_runtime.tools import catalogue
+from marketplace.catalog import drafting, permissions, publishing
 from marketplace.installs import services
 from marketplace.installs.models import Install
 from marketplace.refusals import Refusal
@@ -84,6 +86,13 @@ def test_a_tool_that_was_withheld_is_asked_for_when_it_becomes_needed(buyer, cre
     second = published(creator, FIRST.replace("optional_tools", "tools"))
     with pytest.raises(Refusal, match="allow: Use the tool fetch"):
         services.update(user=buyer, install=kept, version=second, accepted=[])
+
+
+def test_every_tool_that_needs_a_grant_is_a_permission():
+    toolbox = catalogue.toolbox((), drafting.tools_of(None))
+    names = [*toolbox.ready, *toolbox.missing]
+    asking = parse_team(FIRST + f"tools: {names}\n")
+    assert {each.tool for each in permissions.asked_by(asking)} - {""} == {*asking.to_grant(toolbox), *toolbox.missing}
 
 
 def test_nobody_installs_updates_or_launches_a_version_that_they_were_not_shown(buyer, person, creator, first):

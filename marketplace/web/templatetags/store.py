@@ -2,6 +2,8 @@ from django import template
 
 from agents_runtime.core.money import format_usd
 from agents_runtime.core.text import printable
+from marketplace.runs import paying
+from marketplace.runs.models import Run
 from marketplace.web.viewing import Viewing
 
 register = template.Library()
@@ -27,6 +29,12 @@ def signed_usd(micros: int | None) -> str:
     if not micros:
         return ""
     return f"+{format_usd(micros)}" if micros > 0 else f"\N{MINUS SIGN}{format_usd(-micros)}"
+
+
+@register.filter
+def wallet_in_words(run: Run) -> str:
+    organisation = paying.organisation_of(run)
+    return f"the wallet of {organisation}" if organisation else "your wallet"
 
 
 @register.filter
