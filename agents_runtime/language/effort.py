@@ -4,9 +4,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from typing import Literal
 
 MAX_SYMBOLS = 30_000
 MAX_HINTS = 200
+
+# A stranger's file is held to the limits on symbols and on expanded characters; for the others, its size bounds the
+# work. A vetted one has passed every check before, so the costly ones are skipped.
+Trust = Literal["stranger", "own", "vetted"]
 
 
 class TooMuchEffort(Exception):
@@ -27,21 +32,24 @@ class _Account:
 
 
 _account: ContextVar[_Account | None] = ContextVar("account", default=None)
-_is_waived = ContextVar("is_waived", default=False)
+_trust: ContextVar[Trust] = ContextVar("trust", default="stranger")
 
 
 @contextmanager
-def waived() -> Iterator[None]:
-    """Lifts the limits on symbols and on expanded characters. The file's size still bounds the work."""
-    token = _is_waived.set(True)
+def trusting(trust: Trust) -> Iterator[None]:
+    token = _trust.set(trust)
     try:
         yield
     finally:
-        _is_waived.reset(token)
+        _trust.reset(token)
 
 
 def is_limited() -> bool:
-    return not _is_waived.get()
+    return _trust.get() == "stranger"
+
+
+def is_vetted() -> bool:
+    return _trust.get() == "vetted"
 
 
 @contextmanager

@@ -19,7 +19,6 @@ from agents_runtime.core.text import well_formed
 from agents_runtime.language import effort
 from agents_runtime.language.bounds import RenderError, bounded, metered, require_time, timed
 from agents_runtime.language.filters import FILTERS, as_text
-from agents_runtime.language.vetting import is_vetted
 
 MAX_SOURCE_CHARS = 20_000
 MAX_DEPTH = 20  # compiling takes time by the cube of it
@@ -80,7 +79,7 @@ class Template:
         if len(source) > MAX_SOURCE_CHARS:
             raise ValueError(f"is longer than {MAX_SOURCE_CHARS:,} characters.")
         self.source = source
-        if not is_vetted.get():
+        if not effort.is_vetted():
             effort.spend(_symbols(self._jinja_source()), on=source)
             if fault := _inspect(self._jinja_source())[1]:
                 raise ValueError(fault)

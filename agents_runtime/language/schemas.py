@@ -9,6 +9,7 @@ import re
 import time
 from collections.abc import Iterator
 from contextvars import ContextVar
+from re import _parser  # type: ignore[attr-defined]  # nothing public reads a pattern without compiling it
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator
@@ -17,19 +18,19 @@ from agents_runtime.core.model import JsonSchema
 from agents_runtime.language import effort
 from agents_runtime.language.document import Unquoted
 from agents_runtime.language.sections import suggest
-from agents_runtime.language.vetting import is_vetted
 
 MAX_SCHEMA_CHARS = 20_000
 MAX_CPU_S = 0.5
 MAX_FAULTS = 5
 SYMBOLS_PER_PART = 20  # checking one takes as long as reading this much of a template
+COMPARED_CHARS_PER_SYMBOL = 300
 MAX_PATTERN_REPEATS = 10_000
 
 # References could fetch a URL or recurse for ever; the others run regular expressions that cannot be timed out.
 _REFUSED = {"$ref", "$dynamicRef", "$schema", "patternProperties", "unevaluatedProperties", "unevaluatedItems"}
 _TEXT_KEYWORDS = {"title", "description", "pattern", "format", "required"}
 _JSON_SCALAR = re.compile(r"true|false|-?(0|[1-9]\d{0,17})(\.\d{1,17})?(e[-+]?\d{1,2})?")
-_COUNT = re.compile(r"([)}+*?]?)\s*\{(,?\d[\d,]*)\}")
+_COUNT = re.compile(r"(?:([)}+*?])\s*+)?\{(,?\d[\d,]*+)\}")
 _OTHER_KEYWORDS = {
     "title",
     "description",
@@ -50,13 +51,16 @@ def _read_schema(given: Any) -> JsonSchema:
     if not isinstance(given, dict):
         raise ValueError("must be a JSON Schema, such as {type: object, properties: {name: {type: string}}}.")
     schema: JsonSchema = _typed(given)
-    if is_vetted.get():
+    if effort.is_vetted():
         return schema
     if len(json.dumps(schema)) > MAX_SCHEMA_CHARS:
         raise ValueError(f"is longer than {MAX_SCHEMA_CHARS:,} characters as JSON.")
-    effort.spend(SYMBOLS_PER_PART * _parts(schema), on=given)
+    effort.spend(_symbols(schema), on=given)
+    formats = jsonschema.FormatChecker(())
+    # Patterns are only parsed: `re` takes milliseconds to compile each wide range, and `regex` is what runs them.
+    formats.checks("regex", raises=re.error)(lambda text: not isinstance(text, str) or _parser.parse(text) is not None)
     try:
-        jsonschema.Draft202012Validator.check_schema(schema)
+        jsonschema.Draft202012Validator.check_schema(schema, format_checker=formats)
     except jsonschema.SchemaError as error:
         raise ValueError(f"is not a valid JSON Schema at {error.json_path}: {error.message[:200]}.") from error
     except (OverflowError, RecursionError) as error:
@@ -68,10 +72,16 @@ def _read_schema(given: Any) -> JsonSchema:
 Schema = Annotated[JsonSchema, BeforeValidator(_read_schema)]
 
 
-def _parts(value: Any) -> int:
-    """At most how many schemas it holds, itself included."""
-    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-    return isinstance(value, dict | bool) + sum(map(_parts, inner))
+def _symbols(value: Any) -> int:
+    """At most the work of checking it, since any mapping or truth value in it may be a schema."""
+    if isinstance(value, dict):
+        pattern = value.get("pattern")
+        return SYMBOLS_PER_PART + (len(pattern) if isinstance(pattern, str) else 0) + sum(map(_symbols, value.values()))
+    if isinstance(value, list):
+        # To find a repeat in a list that it cannot sort, jsonschema compares every pair.
+        compared = 0 if all(isinstance(item, str) for item in value) else len(value) * len(json.dumps(value))
+        return 2 * len(value) + compared // COMPARED_CHARS_PER_SYMBOL + sum(map(_symbols, value))
+    return SYMBOLS_PER_PART if isinstance(value, bool) else 0
 
 
 def _require_known_keywords(schema: Any, known: set[str]) -> None:

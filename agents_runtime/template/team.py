@@ -9,7 +9,6 @@ from agents_runtime.core.errors import BadInput
 from agents_runtime.core.text import well_formed
 from agents_runtime.language import document, effort
 from agents_runtime.language.sections import Section, read_section
-from agents_runtime.language.vetting import vetted
 from agents_runtime.steps.base import Name, Step, Steps, inspect_in_order
 from agents_runtime.steps.lint import Lint
 from agents_runtime.steps.remembering import Remembering, inspect_memory
@@ -104,13 +103,13 @@ def parse_team(text: str, *, source: str = "template") -> Team:
 
 def parse_own_team(text: str, *, source: str = "template") -> Team:
     """Without the limits on effort, which guard a store against strangers."""
-    with effort.waived():
+    with effort.trusting("own"):
         return parse_team(text, source=source)
 
 
 def reread_team(text: str) -> Team:
     """For a text that was once accepted. It is many times faster, and no limit made since then can close it."""
-    with vetted(), effort.waived():
+    with effort.trusting("vetted"):
         team = read_section(Team, document.parse(text, source="template"))
     team._text = well_formed(text)
     return team

@@ -1,3 +1,6 @@
+import json
+import re
+
 import pytest
 
 from agents_runtime.language import document, effort
@@ -8,6 +11,11 @@ from tests.support.teams import THREE_FILES, team
 
 PLAIN = team("- {id: a, text: a}")
 FIELDS = ", ".join(f"f{n}: {{}}" for n in range(800))
+
+
+def returning(*schemas):
+    steps = ({"id": f"s{n}", "role": "writer", "ask": "a", "returns": each} for n, each in enumerate(schemas))
+    return team("".join(f"- {json.dumps(step)}\n" for step in steps))
 
 
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32"])
@@ -33,12 +41,23 @@ def test_the_encoding_changes_neither_the_text_nor_the_limit_on_size(tmp_path, e
             ),
             r":7: steps\[0\].returns: .* more than 30,000 symbols",
         ),
+        (returning(*({"pattern": letter * 19_000} for letter in "ab")), r":8: steps\[1\].returns: .* 30,000 symbols"),
+        (returning({"type": ["x", *range(3_000)]}), r":7: steps\[0\].returns: .* 30,000 symbols"),
+        (returning({"pattern": " " * 250_000}), r":7: steps\[0\].returns: is longer than 20,000"),
     ],
-    ids=["one long alias", "commas", "brackets", "templates", "schemas"],
+    ids=["one long alias", "commas", "brackets", "templates", "schemas", "patterns", "a mixed list", "spaces"],
 )
 def test_a_file_beyond_a_limit_is_refused_at_its_line(text, expected):
     with pytest.raises(InvalidDocument, match=expected):
         parse_team(text)
+
+
+def test_a_pattern_is_checked_without_the_work_of_compiling_it(monkeypatch):
+    with pytest.raises(InvalidDocument, match="is not a 'regex'"):
+        parse_team(returning({"pattern": "[a"}))
+    with monkeypatch.context() as patch:
+        patch.delattr(re._compiler, "_optimize_charset")
+        parse_team(returning({"pattern": r"(?i)[\x00-\uffff]"}))
 
 
 def test_a_team_beyond_the_limits_on_effort_still_opens_from_the_store_and_runs_from_a_file(monkeypatch):
