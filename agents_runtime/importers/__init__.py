@@ -1,5 +1,6 @@
 """Turns another framework's team into a template. Its files are only ever read as data."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
@@ -44,7 +45,7 @@ def import_team(sources: Sources) -> Imported:
         raise BadInput(printable(f"There are {len(found)} teams here, among them {paths}. Import one at a time."))
     [(path, importer)] = found
     if importer is None:
-        return Imported(printable(sources.text(path)), [])
+        return Imported(printable(re.sub(r"\r\n?", "\n", sources.text(path))), [])
     blueprint = importer.convert(sources, path)
     template = as_template(blueprint, framework=importer.FRAMEWORK)
     return Imported(template, blueprint.notes.lines(sources.unread()))

@@ -14,7 +14,7 @@ from agents_runtime.importers.quoting import literal
 from agents_runtime.language.rendering import Template
 from agents_runtime.template import parse_team
 from tests.support.importing import assistant, component, crew, edge, imported, sample, uploads, workflow
-from tests.support.teams import schema_of, verdict
+from tests.support.teams import THREE_FILES, schema_of, verdict
 from tests.support.tools import move
 
 SHARED = Path(os.environ.get("SHARED_DATA", Path(__file__).resolve().parents[3] / "shared" / "data"))
@@ -148,6 +148,29 @@ def test_a_selector_chooses_and_a_swarm_follows_its_handoffs():
     team = parse_team(imported({"team.json": component("Swarm", participants=members)}).template)
     assert team.steps[0].chat.transitions == {"a": ("b", "user", "a"), "b": ("b",), "c": ("c",)}
     assert (team.steps[0].chat.first, team.roles["user"].person) == ("a", True)
+
+
+async def test_a_swarm_hands_over_and_then_stays_with_whoever_has_nobody_to_hand_to(bench, model):
+    members = [assistant("a", handoffs=["b"]), assistant("b", system_message="Say TERMINATE."), assistant("c")]
+    ending = component("TextMentionTermination", text="TERMINATE")
+    model.replies("Over to b.", '{"next": "b"}', "Working.", "Refunded.\nTERMINATE")
+    swarm = component("Swarm", participants=members, termination_condition=ending)
+    assert (await bench.run(imported({"team.json": swarm}).template)).status is Status.SUCCEEDED
+    assert " ".join(bench.files["result.md"].split()) == "## a Over to b. ## b Working. ## b Refunded."
+
+
+async def test_magentic_ones_orchestrator_chooses_speakers_and_gives_the_answer(bench, model):
+    members = [component("MagenticOneCoderAgent", name="coder"), component("CodeExecutorAgent", name="terminal")]
+    model.replies("```python\nprint(6 * 7)\n```", '{"next": "terminal"}', "The answer is 42.")
+    magentic = component("MagenticOneGroupChat", participants=members, max_turns=2)
+    assert (await bench.run(imported({"team.json": magentic}).template)).status is Status.SUCCEEDED
+    assert "42" in model.requests[2].text
+    assert bench.files["result.md"].strip().endswith("## orchestrator\n\nThe answer is 42.")
+
+
+@pytest.mark.parametrize("ending", ["\r", "\r\n"])
+def test_a_team_of_our_own_comes_back_whatever_ends_its_lines(ending):
+    assert imported({"team.yaml": THREE_FILES.replace("\n", ending)}).template == THREE_FILES
 
 
 async def test_a_team_inside_a_team_gives_its_last_word(bench, model):
