@@ -125,7 +125,7 @@ def _inputs(pairs: list[str], team: Team) -> tuple[dict[str, str], Workspace]:
         values[name] = path = input_files.path_for(name, source.name)
         content = _read(source, offered.max_mib * MIB + 1, f"--input {name}")
         input_files.require_fit(offered, called=name, path=path, size=len(content))
-        contents[path] = input_files.as_utf8(content)
+        contents[path] = input_files.as_utf8(content, name=source.name)
     return values, Workspace(contents)
 
 

@@ -1,6 +1,6 @@
 """A file input's value is a path among the files that the run begins with."""
 
-import codecs
+import json
 import re
 import unicodedata
 from collections.abc import Mapping
@@ -16,11 +16,8 @@ from agents_runtime.workspace.files import MAX_FILES, MAX_PATH_BYTES, MAX_TOTAL_
 FOLDER = "inputs"
 MAX_NAME_BYTES = 100
 
-_MARKS = (
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    *((mark, "utf-32") for mark in (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)),
-    *((mark, "utf-16") for mark in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)),
-)
+_PLAIN_TEXT = (".txt", ".md", ".csv", ".tsv", ".json", ".jsonl", ".yaml", ".yml")  # none can declare its encoding
+_MARKED = ("utf-8-sig", "utf-16", "utf-32")
 
 
 def plain_name(file_name: str) -> str:
@@ -39,12 +36,15 @@ def _ending_of(text: str, max_bytes: int) -> str:
     return text.encode()[-max_bytes:].decode(errors="ignore").lstrip(".-") or "file"
 
 
-def as_utf8(content: bytes) -> bytes:
-    """Text with a byte-order mark, as Windows saves it, becomes what templates and programs expect."""
-    for encoding in (name for mark, name in _MARKS if content.startswith(mark)):
+def as_utf8(content: bytes, *, name: str) -> bytes:
+    """Text becomes what templates and programs expect. Raises BadInput for an encoding that could only be guessed."""
+    encoding, is_plain_text = json.detect_encoding(content), name.lower().endswith(_PLAIN_TEXT)
+    if is_plain_text or encoding in _MARKED:
         with suppress(UnicodeError):
             if "\x00" not in (text := content.decode(encoding)):
                 return text.encode()
+    if is_plain_text:
+        raise BadInput(f'{plain_name(name)} is not UTF-8 text. Save it as UTF-8 (in Excel, as "CSV UTF-8").')
     return content
 
 

@@ -37,7 +37,8 @@ def save(*, user: User, data: bytes, name: str = "") -> Upload:
 
 def save_file(*, user: User, data: bytes, name: str) -> Upload:
     """One file of any kind, for a file input. A zip is not unpacked."""
-    name, content = input_files.plain_name(name), input_files.as_utf8(data)
+    with refusals.about("file"):
+        name, content = input_files.plain_name(name), input_files.as_utf8(data, name=name)
     if not content or max(len(data), len(content)) > MAX_TOTAL_BYTES:
         cause = f"larger than {MAX_TOTAL_BYTES // MIB} MiB" if content else "empty"
         raise refusals.Refusal(f"The file is {cause}. Choose another.", field="file")

@@ -119,10 +119,10 @@ class InputFields:
 
     def _clean_file(self, field: InputField, sent: "UploadedFile[bytes] | None", user: User | None) -> None:
         if sent is not None and user:
-            name, content = sent.name or "", sent.read(field.input.max_mib * MIB + 1)
-            path = input_files.path_for(field.name, name)
+            path = input_files.path_for(field.name, sent.name or "")
+            content = sent.read(field.input.max_mib * MIB + 1)
             input_files.require_fit(field.input, called=field.label, path=path, size=len(content))
-            [file] = uploads.save_file(user=user, data=content, name=name).manifest.values()
+            [file] = uploads.save_file(user=user, data=content, name=PurePosixPath(path).name).manifest.values()
             field.value, field.digest = path, file.digest
         elif f"{field.key}-remove" in self._data:
             field.value = field.digest = ""

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from agents_runtime.core.errors import BadInput
 from agents_runtime.template.input_files import as_utf8, path_for
 from agents_runtime.testing.model_server import Answer
 from agents_runtime.workspace.files import clean_path
@@ -71,10 +72,36 @@ def test_any_name_becomes_a_plain_path(name, kept):
     assert path_for("data", name) == clean_path(path_for("data", name)) == f"inputs/data/{kept}"
 
 
-def test_only_text_with_a_byte_order_mark_is_changed():
-    assert {as_utf8("né".encode(encoding)) for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-32")} == {b"n\xc3\xa9"}
-    for content in (b"n\xe9", b"\xff\xfe\x01", b"\xff\xfe\x01\x00\x00\x00", b"%PDF-\xff"):
-        assert as_utf8(content) == content
+def test_a_file_of_any_other_kind_is_changed_only_if_it_is_text_with_a_byte_order_mark():
+    for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-32"):
+        assert as_utf8("né".encode(encoding), name="a.py") == "né".encode()
+    for content in (b"n\xe9", b"n\x00e\x00", b"\xff\xfe\x01", b"\xff\xfe\x01\x00\x00\x00", b"%PDF-\xff"):
+        assert as_utf8(content, name="a.bin") == content
+
+
+def test_plain_text_reads_the_same_however_it_was_saved_or_is_refused():
+    for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32-le"):
+        assert as_utf8("né,茶".encode(encoding), name="a.CSV") == "né,茶".encode()
+    for content in ("né".encode("latin-1"), "茶,9".encode("gbk"), "中文,9".encode("utf-16-le")):
+        with pytest.raises(BadInput, match=r"a\.csv is not UTF-8 text"):
+            as_utf8(content, name="a.csv")
+
+
+def test_a_fork_keeps_the_file_though_it_is_gone_from_the_disk(run, model):  # noqa: F811
+    Path("my answers.csv").write_text("tea,9")
+    model.replies("First.", "Second.")
+    run(SURVEY, *GIVEN)
+    Path("my answers.csv").unlink()
+    forked = run(SURVEY, "--fork", "report", "--correction", "Shorter.")
+    assert (forked["status"], list(forked["files"])) == ("succeeded", ["inputs/data/my_answers.csv", "report.md"])
+    assert all(text in model.requests[1].text for text in ("my_answers.csv: tea,9", "Shorter."))
+
+
+def test_typed_text_and_a_files_text_are_never_read_as_a_template(run, model):  # noqa: F811
+    Path("a.csv").write_text("{% if %}{{ goal }}")
+    model.replies("Done.")
+    run(SURVEY, "--input", "topic={{ count }}", "--input", "data=a.csv")
+    assert "3 on {{ count }} from inputs/data/a.csv: {% if %}{{ goal }}" in model.requests[0].text
 
 
 async def test_an_inner_team_gets_typed_values_and_a_copy_of_a_file(bench):

@@ -15,8 +15,10 @@ from marketplace.runs import files, leases, recording, services, uploads
 from marketplace.runs.models import Run, Upload
 from marketplace.runs.orders import order_of
 from marketplace.web.input_fields import InputFields
+from tests.support.carrying import carried
 from tests.support.inputs import SURVEY
 from tests.support.orders import zipped
+from tests.support.teams import team
 
 PATH = "inputs/data/my_answers.csv"
 FORM = {"goal": "Sum it up", "cap": "0.10", "input-topic": "tea", "input-count": "", "input-charts": "false"}
@@ -92,6 +94,22 @@ def test_a_file_that_does_not_fit_is_not_kept(buyer, address, name, size, said):
     assert (page.status_code, Upload.objects.count()) == (400, 0)
 
 
+def test_text_in_an_unknown_encoding_is_refused_beside_its_field_and_in_the_api(buyer, address):
+    page = buyer.browser.post(address, FORM | csv(b"th\xe9,9"))
+    assert "my_answers.csv is not UTF-8 text" in beside(page, "data")
+    answer = buyer.api.post("/api/v1/uploads?file=a.csv", b"th\xe9,9", content_type="application/octet-stream")
+    assert (answer.status_code, "not UTF-8" in answer.text, Upload.objects.count()) == (400, True, 0)
+
+
+def test_a_long_file_name_that_is_cut_to_fit_its_folder_is_still_found(buyer):
+    name = "数" * 40
+    fields = InputFields(
+        parse_team(team("- {id: a, text: a}") + f"inputs: {{{name}: {{type: file}}}}"), {f"input-{name}": ""}
+    )
+    assert fields.clean(files={f"input-{name}-file": SimpleUploadedFile("a" * 90, b"tea")}, user=buyer)
+    assert list(fields.files) == [fields.values[name]]
+
+
 def test_a_stranger_cannot_name_somebody_elses_file(buyer, person, address):
     kept, stranger = kept_in(buyer.browser.post(address, FORM | csv() | {"cap": "x"})), person()
     slug = save_private_team(owner=stranger, template=SURVEY).listing.slug
@@ -117,6 +135,14 @@ def test_trying_again_and_a_change_keep_the_file_or_take_another(buyer, address)
     run.refresh_from_db()
     unsaid = services.change(run=run, goal="More", cap_micros=100_000, terms=Terms())
     assert order_of(unsaid).inputs == order_of(run).inputs
+
+
+def test_a_fork_keeps_the_file(buyer, address, model):
+    model.replies("First.", "Second.")
+    run = carried(launched(buyer.browser.post(address, FORM | csv())))
+    fork = carried(services.fork(run=run, step="report", correction="Shorter.", cap_micros=100_000))
+    assert (fork.status, contents(fork)) == ("succeeded", {PATH: b"tea,9\n"})
+    assert all(text in model.requests[1].text for text in ("my_answers.csv: tea,9", "Shorter."))
 
 
 def test_a_file_too_long_for_the_model_is_refused_before_money_moves(buyer, address):
