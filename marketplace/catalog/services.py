@@ -31,7 +31,9 @@ def save_private_team(*, owner: User, template: str, organisation: Organisation 
 def require_room(owner: User) -> None:
     """For one more version. It locks the owner's teams until the transaction ends."""
     _lock_teams_of(owner)
-    if Version.objects.filter(listing__owner=owner).count() >= MAX_VERSIONS_PER_OWNER:
+    versions = Version.objects.filter(listing__owner=owner)
+    tested = versions.filter(listing__is_scratch=True, runs__isnull=False)  # each is kept for a run, as its journal is
+    if versions.exclude(pk__in=tested).count() >= MAX_VERSIONS_PER_OWNER:
         message = f"An account holds at most {MAX_VERSIONS_PER_OWNER:,} team versions."
         raise refusals.Refusal(message, field="template")
 

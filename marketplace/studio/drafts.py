@@ -33,7 +33,7 @@ def create(
 ) -> Draft:
     draft = Draft(owner=owner, note=printable(note), listing=listing, forked_from=forked_from)
     _write(draft, text)
-    _lock_drafts_of(owner)
+    lock_drafts_of(owner)
     if owner.drafts.count() >= MAX_DRAFTS:
         raise Conflict(f"You have {MAX_DRAFTS} drafts. Delete one in the studio.")
     draft.save(force_insert=True)
@@ -43,7 +43,7 @@ def create(
 @transaction.atomic
 def start(*, owner: User) -> Draft:
     """From the starter, under a name that none of the owner's teams has. An untouched one is reopened."""
-    _lock_drafts_of(owner)
+    lock_drafts_of(owner)
     starter = resources.files(__package__).joinpath("starter.yaml").read_text(encoding="utf-8")
     taken = set(owner.listings.values_list("name", flat=True))
     names = ["my-team", *(f"my-team-{number}" for number in range(2, len(taken) + 2))]
@@ -56,7 +56,7 @@ def edit(*, owner: User, listing: Listing) -> Draft:
     """The owner's draft of this team. One that holds no work of its own moves on to the newest version."""
     if listing.is_scratch or not catalog.edited_by(owner).filter(pk=listing.pk).exists():
         raise Forbidden("That team is not yours to edit.")
-    _lock_drafts_of(owner)
+    lock_drafts_of(owner)
     newest = listing.versions.latest("number")
     draft = owner.drafts.select_for_update().filter(listing=listing).exclude(note=SET_ASIDE).order_by("saved_at").last()
     if draft is None:
@@ -83,22 +83,33 @@ def save(*, draft: Draft, text: str, revision: int) -> Draft:
 @transaction.atomic
 def set_aside(*, draft: Draft, text: str) -> Draft:
     """Keeps the side of a clash that was not chosen, as a draft of its own."""
-    _lock_drafts_of(draft.owner)
+    lock_drafts_of(draft.owner)
     twins = draft.owner.drafts.filter(note=SET_ASIDE, listing=draft.listing, forked_from=draft.forked_from)
     return twins.filter(text=_storable(text)).exclude(pk=draft.pk).first() or create(
         owner=draft.owner, text=text, note=SET_ASIDE, listing=draft.listing, forked_from=draft.forked_from
     )
 
 
+@transaction.atomic
 def delete(*, draft: Draft) -> None:
-    """Its test runs stay, with their receipts."""
+    """Its test runs stay, with their receipts. A text that was readied for one and never launched goes with it."""
+    lock_drafts_of(draft.owner)
+    scratch = Listing.objects.filter(pk__in=Draft.objects.filter(pk=draft.pk).values("scratch")).first()
     draft.delete()
+    if scratch:
+        scratch.versions.filter(runs=None, installs=None).delete()
+        if not scratch.versions.exists():
+            scratch.delete()
 
 
 def locked(draft: Draft) -> Draft:
     if stored := Draft.objects.select_for_update().filter(pk=draft.pk).first():
         return stored
     raise Conflict("This draft has been deleted.")
+
+
+def lock_drafts_of(owner: User) -> None:
+    User.objects.select_for_update(no_key=True).get(pk=owner.pk)
 
 
 def _write(draft: Draft, text: str) -> None:
@@ -115,7 +126,3 @@ def _storable(text: str) -> str:
         line = text.count("\n", 0, text.index("\x00")) + 1
         raise Refusal(f"Line {line} holds a NUL character. Remove it.", field="text")
     return text
-
-
-def _lock_drafts_of(owner: User) -> None:
-    User.objects.select_for_update(no_key=True).get(pk=owner.pk)

@@ -17,6 +17,6 @@ def import_draft(*, owner: User, uploads: Iterable[tuple[str, bytes]]) -> Draft:
         imported = import_team(sources.from_uploads(uploads))
     note = "\n".join(imported.notes)
     with transaction.atomic():
-        User.objects.select_for_update(no_key=True).get(pk=owner.pk)
+        drafts.lock_drafts_of(owner)
         untouched = owner.drafts.filter(revision=1, text=imported.template, note=note, listing=None, forked_from=None)
         return untouched.first() or drafts.create(owner=owner, text=imported.template, note=note)

@@ -1,7 +1,6 @@
 """Trying a draft out. Each trial names a revision, so it is of the text that its creator is looking at."""
 
 import secrets
-import threading
 from collections.abc import Mapping
 
 from django.db import transaction
@@ -9,16 +8,12 @@ from django.db import transaction
 from agents_runtime.engine import dry_run as engine
 from agents_runtime.template import Team
 from marketplace import refusals
+from marketplace.accounts.models import User
 from marketplace.catalog import services as catalog
 from marketplace.catalog.models import Listing, Version
-from marketplace.studio import drafts
+from marketplace.studio import drafts, turns
 from marketplace.studio.models import Draft
 from marketplace.studio.reading import read
-
-MAX_DRY_RUNS_AT_ONCE = 2  # in each web process, whose processor they share with every page
-DRY_RUN_WAIT_S = 5
-
-_dry_runs = threading.BoundedSemaphore(MAX_DRY_RUNS_AT_ONCE)
 
 
 def team_in(draft: Draft, *, revision: int) -> Team:
@@ -33,15 +28,10 @@ def team_in(draft: Draft, *, revision: int) -> Team:
     return reading.team
 
 
-def dry_run(*, team: Team, goal: str, inputs: Mapping[str, str]) -> engine.DryRun:
+def dry_run(*, user: User, team: Team, goal: str, inputs: Mapping[str, str]) -> engine.DryRun:
     """Free: it calls no model, and stores nothing."""
-    if not _dry_runs.acquire(timeout=DRY_RUN_WAIT_S):
-        raise refusals.Conflict("The store is busy with other dry runs. Try again in a moment.")
-    try:
-        with refusals.about(None):
-            return engine.dry_run(team, goal, inputs)
-    finally:
-        _dry_runs.release()
+    with turns.DRY_RUNS.taken_by(user), refusals.about(None):
+        return engine.dry_run(team, goal, inputs)
 
 
 @transaction.atomic

@@ -2,11 +2,13 @@
 
 import pytest
 
+from agents_runtime.engine.terms import Terms
 from marketplace.catalog import services as catalog
 from marketplace.catalog.models import Listing, Version
 from marketplace.catalog.services import save_private_team
+from marketplace.runs import services as runs
 from marketplace.runs.models import Run
-from marketplace.studio import drafts
+from marketplace.studio import drafts, turns
 from marketplace.studio.models import Draft
 
 TEAM = """\
@@ -143,6 +145,34 @@ def test_a_test_run_is_of_a_hidden_team_within_the_limit_on_versions(buyer, draf
     send(draft, "save", text=TEAM + "title: A third", revision=2)
     assert "at most 2 team versions" in send(draft, "test-run", revision=3).json()["error"]
     assert version.listing.versions.count() == 2
+
+
+@pytest.mark.parametrize("is_launched", [True, False])
+def test_a_deleted_draft_leaves_its_test_runs_and_takes_up_no_room(buyer, draft, monkeypatch, is_launched):
+    monkeypatch.setattr(catalog, "MAX_VERSIONS_PER_OWNER", 1)
+    send(draft, "test-run")
+    if is_launched:
+        version, terms = Version.objects.get(listing__owner=buyer), Terms(inputs={"lines": "2"})
+        run = runs.launch(user=buyer, version=version, goal="rain", cap_micros=100_000, terms=terms)
+        send(draft, "save", text=TEAM + "title: Never launched")
+        assert send(draft, "test-run", revision=2).status_code == 200
+    send(draft, "delete")
+    assert (buyer.listings.count(), Version.objects.filter(listing__owner=buyer).count()) == (is_launched, is_launched)
+    assert not is_launched or buyer.browser.get(f"/runs/{run.pk}").status_code == 200
+    assert save_private_team(owner=buyer, template=TEAM).number == 1
+
+
+def test_one_account_cannot_take_every_turn_and_nobody_waits_for_one(buyer, draft, person):
+    other = drafts.create(owner=person(), text=TEAM)
+    with turns.DRY_RUNS.taken_by(buyer):
+        assert "busy with other dry runs" in send(draft, "dry-run").json()["report"]
+        assert "1 call" in send(other, "dry-run").json()["report"]
+        with turns.DRY_RUNS.taken_by(person()):
+            assert "busy with other dry runs" in send(other, "dry-run").json()["report"]
+    with turns.READINGS.taken_by(buyer), turns.READINGS.taken_by(buyer):
+        assert [send(each, "save", text="a").status_code for each in (draft, other)] == [429, 200]
+        assert buyer.browser.post("/studio/import").status_code == 429
+    assert send(draft, "save", text="a").status_code == 200
 
 
 def test_editing_a_team_reopens_its_draft_and_keeps_unpublished_work(buyer, person):

@@ -56,6 +56,7 @@ export async function post<Answer>(url: string, body: Record<string, string> | F
     redirect: "manual",
     signal: AbortSignal.timeout(TIMEOUT_MS),
   }).catch(lost);
+  if (response.status === 429) throw new Unanswered("The store is busy for a moment.");
   if (response.headers.get("Content-Type") === "application/json") {
     const answer = await response.json().catch(lost);
     if (response.ok) return answer;
@@ -65,7 +66,7 @@ export async function post<Answer>(url: string, body: Record<string, string> | F
     throw new Unanswered("You are signed out. Sign in again in another tab.");
   }
   if (response.status === 404) throw new Refused("This draft has been deleted, or is another account's. Download your text to keep it.");
-  if (response.status < 500 && response.status !== 429) throw new Refused(`The store refused the request (HTTP ${response.status}).`);
+  if (response.status < 500) throw new Refused(`The store refused the request (HTTP ${response.status}).`);
   throw new Unanswered("The store had a fault.");
 }
 

@@ -19,7 +19,7 @@ from agents_runtime.steps.base import Step
 from agents_runtime.template import Team
 from agents_runtime.template.presentation import Category, Licence
 from marketplace.refusals import Refusal
-from marketplace.studio import drafts, queries, trials
+from marketplace.studio import drafts, queries, trials, turns
 from marketplace.studio.models import Draft
 from marketplace.studio.reading import read
 from marketplace.web import outline
@@ -62,7 +62,8 @@ def _for_the_script(view: Callable[[HttpRequest, Draft], Answer]) -> Callable[..
     @functools.wraps(view)
     def answering(request: HttpRequest, draft_id: UUID) -> HttpResponse:
         try:
-            return JsonResponse(view(request, _own(request, draft_id)))
+            with turns.READINGS.taken_by(signed_in(request)):
+                return JsonResponse(view(request, _own(request, draft_id)))
         except drafts.Clash as clash:
             stored = {"text": clash.stored.text, "revision": clash.stored.revision}
             return JsonResponse({"error": str(clash), "stored": stored}, status=clash.http_status)
@@ -89,7 +90,7 @@ def dry_run(request: HttpRequest, draft: Draft) -> Answer:
     goal = request.POST.get("goal", team.example.goal if team.example else SAMPLE_GOAL)
     inputs = _typed_inputs(request, team)
     try:
-        report = {"report": trials.dry_run(team=team, goal=goal, inputs=inputs), "refusal": ""}
+        report = {"report": trials.dry_run(user=draft.owner, team=team, goal=goal, inputs=inputs), "refusal": ""}
     except Refusal as refusal:
         report = {"report": None, "refusal": str(refusal)}
     offered = [(name, each, inputs.get(name, "")) for name, each in team.inputs.items() if each.type != "file"]

@@ -9,6 +9,7 @@ from django.views.decorators.http import require_http_methods
 from agents_runtime.core.sandbox import MIB
 from agents_runtime.importers.sources import MAX_TOTAL_BYTES, SUFFIXES
 from marketplace.refusals import Refusal
+from marketplace.studio import turns
 from marketplace.studio.importing import import_draft
 from marketplace.web.context import signed_in
 
@@ -21,7 +22,8 @@ def import_files(request: HttpRequest) -> HttpResponse:
         return render(request, "import.html", context)
     uploads = ((file.name or "", file.read(MAX_TOTAL_BYTES + 1)) for file in request.FILES.getlist("files"))
     try:
-        draft = import_draft(owner=signed_in(request), uploads=uploads)
+        with turns.READINGS.taken_by(signed_in(request)):
+            draft = import_draft(owner=signed_in(request), uploads=uploads)
     except Refusal as refusal:
         return render(request, "import.html", {**context, "refusal": refusal}, status=refusal.http_status)
     return redirect("studio-draft", draft.pk)
