@@ -46,7 +46,8 @@ async def preflight(
     scratch, nowhere = Scratch((files or {}).values(), max_entries=REHEARSAL_ENTRIES), _Nowhere()
     models = {name: Uncallable(spec) for name, spec in specs.items()}
     means = Means(models, scratch, scratch, nowhere, belongings=Belongings(Toolbox(inert), nowhere, nowhere))
-    scope = root_scope(order, means, Recorder(scratch, carried), Budget(cap_micros=-1), Halt())
+    recorder = Recorder(scratch, carried, is_closed=order.is_closed)
+    scope = root_scope(order, means, recorder, Budget(cap_micros=-1), Halt())
     if not (cause := await rehearse(order, scope)):
         return
     needed_micros = cause.needed_micros if isinstance(cause, CapReached) else _cheapest_call(order, specs)

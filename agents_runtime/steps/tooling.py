@@ -89,7 +89,9 @@ async def _keep(scope: Scope, key: str, tool: Tool, result: ToolResult, *, is_op
         changes = _fitting(scope, result.changes)
     except BadFile as error:
         output, ok, changes = f"{output}\n[Its files were not kept. {error}]".strip(), False, {}
-    if len(output) > SHOWN_OUTPUT_CHARS:
+    if scope.is_closed and not (ok or is_open):  # an error can quote the arguments, and a file would be the buyer's
+        output = clip(output, SHOWN_OUTPUT_CHARS)
+    elif len(output) > SHOWN_OUTPUT_CHARS:
         path = f"{OUTPUTS_FOLDER}/{_digest(output)[:8]}.txt"
         try:
             changes = _fitting(scope, {**changes, path: clip(output, KEPT_OUTPUT_CHARS).encode()})

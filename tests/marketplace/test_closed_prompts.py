@@ -7,6 +7,7 @@ import zipfile
 import zlib
 from contextlib import suppress
 from pathlib import Path
+from textwrap import dedent
 from typing import get_args
 
 import pytest
@@ -14,13 +15,14 @@ from django.urls import URLResolver, get_resolver
 
 from agents_runtime.core.belongings import Belongings
 from agents_runtime.core.events import Event
+from agents_runtime.core.tools import Grants
 from agents_runtime.effects.veil import STAND_INS
 from agents_runtime.engine.terms import Terms
 from agents_runtime.template import parse_team
 from agents_runtime.testing.model_server import Answer
 from marketplace.catalog.services import add_version, save_private_team
 from marketplace.refusals import Conflict, Refusal
-from marketplace.runs import equipping, queries, services, sharing
+from marketplace.runs import equipping, files, queries, services, sharing
 from tests.support.carrying import carried
 from tests.support.listings import published
 from tests.support.teams import schema_of, team, verdict
@@ -149,6 +151,31 @@ def test_a_failure_names_its_cause_and_quotes_nothing(person, buyer, model, reas
     assert run.stop_reason == reason
     assert run.detail.endswith("The details are closed, like this team's prompts.")
     assert not secrets_in(told(run))
+
+
+def test_a_buyer_whose_input_makes_a_tool_fail_at_length_gets_no_file_that_quotes_it(person, buyer):
+    code = "print(open('{{ sheet }}').read()); 1 / {{ n }}  # SECRET_code"
+    steps = f'- {{id: a, use: python, arguments: {{code: "{code}"}}}}'
+    inputs = "tools: [python]\ninputs: {n: {type: integer}, sheet: {type: file}}\n"
+    given = {
+        "inputs": {"n": "0", "sheet": "inputs/sheet/a.txt"},
+        "files": files.keep({"inputs/sheet/a.txt": b"x" * 5_000}),
+    }
+    terms = Terms(grants=Grants(tools=("python",)), **given)
+    run = equipped(launched(buyer, published(person(), team(steps) + CLOSED + inputs), terms=terms))
+    assert "SECRET_code" in str([entry.private for entry in queries.entries(run, types=["tool.returned"])])
+    assert (list(queries.files(run)), secrets_in(told(run))) == (["inputs/sheet/a.txt"], set())
+
+
+def test_a_closed_run_forks_and_the_rehearsal_fills_in_no_title_either(person, buyer, model):
+    steps = """
+    - {id: a, title: "{{ project[recipe] }}", run: echo SECRET_output}
+    - {id: b, role: writer, ask: '{{ a.output }}'}"""
+    model.script = discreet
+    first = carried(launched(buyer, published(person(), team(dedent(steps)) + CLOSED)))
+    second = carried(services.fork(run=first, step="b", correction="Shorter.", cap_micros=300_000))
+    assert ("SECRET_output" in model.requests[-1].text, "Shorter." in model.requests[-1].text) == (True, True)
+    assert (second.status, secrets_in(told(second))) == ("succeeded", set())
 
 
 def test_a_launch_that_fails_its_rehearsal_quotes_nothing_whatever_the_buyer_asks_for(person, buyer):
