@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from agents_runtime.core.outcome import Status
 from marketplace.catalog.models import Version
 from marketplace.runs.models import Run
+from marketplace.runs.queries import DID_NO_WORK
 
 MAX_RUNS = 100
 
@@ -38,6 +39,8 @@ class _Job:
 def typical(version: Version) -> Typical | None:
     """A creator could run easy goals until the figures look good, so theirs count only until somebody else's do."""
     ended = version.runs.filter(ended_at__isnull=False, parent=None)  # a fork or a change begins with work done
+    led_to_work = Exists(Run.objects.filter(continues=OuterRef("pk")).exclude(DID_NO_WORK))
+    ended = ended.filter(~DID_NO_WORK | led_to_work)
     creator_id = version.listing.owner_id
     if jobs := _jobs(ended.exclude(owner=creator_id) if creator_id else ended):
         return _summary(jobs, is_creators_own=False)

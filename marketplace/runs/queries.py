@@ -5,16 +5,20 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Count, QuerySet, Sum
+from django.db.models import Count, Q, QuerySet, Sum
 
 from agents_runtime.core.events import Event, FileRef, RunEnded
 from agents_runtime.core.journal import Entry
+from agents_runtime.core.outcome import StopReason
 from agents_runtime.engine import history
 from marketplace.accounts.models import User
 from marketplace.runs.models import REFERENCE_PREFIX, JournalEntry, Run
 
 EVENTS_PER_PAGE = 500
 MAX_SEQ = 2**31 - 1
+
+# Anybody can make such runs for free, so they say nothing of a team.
+DID_NO_WORK = Q(spent_micros=0, stop_reason__in=[reason.value for reason in StopReason if reason.can_continue])
 
 
 @dataclass(frozen=True)

@@ -81,3 +81,13 @@ def test_the_listed_price_follows_the_offered_version_and_is_worked_out_only_on_
     assert [refreshed(), refreshed()] == [(1, 700), (0, 700)]
     offered(creator, team("readme: New"))
     assert [refreshed(), refreshed()] == [(1, None), (0, None)]
+
+
+def test_runs_that_were_interrupted_for_free_say_nothing_of_the_team(person, buyer, monkeypatch):
+    monkeypatch.setattr(queries, "MAX_RUNS", 3)
+    version = offered(person())
+    ended(buyer, version, 0, "template_error")
+    ended(buyer, version, 700, continues=ended(buyer, version, 0, "provider_down"))
+    for _ in range(3):
+        ended(buyer, version, 0, "stopped", continues=ended(buyer, version, 0, "stopped"))
+    assert typical(version) == Typical(2, 1, 700, 700, 20, is_creators_own=False)
