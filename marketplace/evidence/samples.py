@@ -30,7 +30,7 @@ def shown_on(listing: Listing) -> Run | None:
     """Sharing the run again makes a new link, which may be meant for one person, so that does not bring it back."""
     if not (sample := Sample.objects.filter(listing=listing).first()):
         return None
-    runs = Run.objects.filter(pk=sample.run_id, share_token=sample.share_token, version__withdrawn_at=None)
+    runs = sharing.on_show().filter(pk=sample.run_id, share_token=sample.share_token, version__withdrawn_at=None)
     run = runs.select_related("version").defer("version__template").first()
     return run if run and (run.owner_id == listing.owner_id or may_choose(run.owner, listing)) else None
 

@@ -10,8 +10,6 @@ from django.db.models.functions import Cast
 
 from agents_runtime.core.skills import Skill
 from agents_runtime.core.text import printable, well_formed
-from agents_runtime.language.document import InvalidDocument
-from agents_runtime.template import Team
 from marketplace.accounts.models import User
 from marketplace.catalog.models import Listing, Version
 from marketplace.moderation.models import Report
@@ -65,14 +63,6 @@ def submitted_versions() -> QuerySet[Version]:
 def approved_before(version: Version) -> Version | None:
     earlier = version.listing.versions.filter(state=Version.State.APPROVED, number__lt=version.number)
     return earlier.order_by("number").last()
-
-
-def team_of(version: Version) -> Team | None:
-    """None if its text no longer parses."""
-    try:
-        return version.team
-    except InvalidDocument:
-        return None
 
 
 def text_of(skill: Skill) -> str:

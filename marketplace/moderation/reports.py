@@ -6,6 +6,7 @@ from datetime import timedelta
 
 from django.db import connection, transaction
 from django.db.models.functions import Now
+from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from agents_runtime.core.text import printable
@@ -16,6 +17,7 @@ from marketplace.moderation import letters, log, roles
 from marketplace.moderation.models import Action, Report
 from marketplace.ratings import services as ratings
 from marketplace.ratings.models import Rating
+from marketplace.ratings.queries import on_show
 from marketplace.refusals import Conflict, Refusal
 
 MAX_TEXT_CHARS = 2_000
@@ -37,7 +39,7 @@ def file(*, user: User | None, address: str, listing: Listing, rating: Rating | 
     text, sender = _read(cause, text), _sender(user, address)
     with connection.cursor() as cursor:  # one at a time, so that the limits are exact
         cursor.execute("SELECT pg_advisory_xact_lock(hashtext('reports'))")
-    if rating and not Rating.objects.select_for_update(no_key=True).filter(pk=rating.pk):
+    if rating and not on_show().select_for_update(no_key=True).filter(pk=rating.pk):
         raise Conflict("That review has been deleted.")
     waiting = Report.objects.filter(state=Report.State.OPEN, reporter__isnull=user is None)
     alike = waiting.filter(listing=listing, rating=rating)
@@ -65,10 +67,9 @@ def dismiss(*, operator: User, report: Report, reason: str = "") -> None:
 def remove_review(*, operator: User, rating: Rating, reason: str) -> None:
     """The reports of it go with it. The log keeps its stars and not its words, which are its author's."""
     reason = roles.authorise(operator, reason, needs_reason=True)
-    listing = Listing.objects.select_for_update(no_key=True).get(pk=rating.listing_id)
-    if not Rating.objects.select_for_update().filter(pk=rating.pk):
-        raise Conflict("That review has already been removed.")
-    ratings.remove(rating=rating)
+    ratings.strike(rating=rating, now=timezone.now())
+    rating.reports.all().delete()
+    listing = rating.listing
     before: log.Facts = {"author": log.name_of(rating.author), "stars": rating.stars}
     subject = f"{log.name_of(listing)} review {rating.pk}"
     log.record(operator, Action.Kind.REMOVE, subject, reason, before=before, after={})
@@ -80,8 +81,7 @@ def remove_review(*, operator: User, rating: Rating, reason: str) -> None:
 def remove_reply(*, operator: User, rating: Rating, reason: str) -> None:
     """The review stays, and the reports of it are upheld."""
     reason = roles.authorise(operator, reason, needs_reason=True)
-    if not Rating.objects.filter(pk=rating.pk).exclude(reply="").update(reply="", replied_at=None):
-        raise Conflict("That reply has already been removed.")
+    ratings.strike_reply(rating=rating, now=timezone.now())
     rating.reports.filter(state=Report.State.OPEN).update(state=Report.State.UPHELD)
     listing = rating.listing
     subject = f"{log.name_of(listing)} review {rating.pk} reply"

@@ -1,13 +1,13 @@
 """An operator's decision on a version of a team, or on a skill. Of two at once, the second is refused."""
 
 from django.db import transaction
-from django.utils import timezone
 
 from agents_runtime.language.document import InvalidDocument
+from agents_runtime.template import parse_team
 from marketplace.accounts.models import User
 from marketplace.catalog import publishing
 from marketplace.catalog.models import Version
-from marketplace.moderation import letters, log, queries, roles
+from marketplace.moderation import letters, log, roles
 from marketplace.moderation.models import Action
 from marketplace.refusals import Conflict
 from marketplace.skills import releases
@@ -17,8 +17,10 @@ from marketplace.skills.models import Release
 @transaction.atomic
 def approve_version(*, operator: User, version: Version, reason: str = "") -> None:
     reason = roles.authorise(operator, reason)
-    if queries.team_of(version) is None:
-        raise Conflict("This version is no longer a valid team, so it can only be rejected.")
+    try:
+        parse_team(version.template)  # `version.team` waives the limits, and this may have been saved before them
+    except InvalidDocument as invalid:
+        raise Conflict("This version is no longer a valid team, so it can only be rejected.") from invalid
     publishing.approve(version=version)
     _conclude_version(operator, Action.Kind.APPROVE, version, reason)
 
@@ -26,12 +28,7 @@ def approve_version(*, operator: User, version: Version, reason: str = "") -> No
 @transaction.atomic
 def reject_version(*, operator: User, version: Version, reason: str) -> None:
     reason = roles.authorise(operator, reason, needs_reason=True)
-    try:
-        publishing.reject(version=version, reason=reason)
-    except InvalidDocument:  # the shelf cannot read it, but a rejection changes nothing that is on the shelf
-        waiting = Version.objects.filter(pk=version.pk, state=Version.State.IN_REVIEW)
-        if not waiting.update(state=Version.State.REJECTED, decided_at=timezone.now(), rejected_for=reason):
-            raise Conflict(f"Version {version.number} is no longer waiting for review.") from None
+    publishing.reject(version=version, reason=reason)
     _conclude_version(operator, Action.Kind.REJECT, version, reason)
 
 

@@ -4,7 +4,6 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
-from agents_runtime.language.document import InvalidDocument
 from marketplace.accounts.models import User
 from marketplace.catalog import shelf
 from marketplace.catalog.models import Listing
@@ -53,7 +52,7 @@ def _set_taken_down(operator: User, listing: Listing, reason: str, *, is_down: b
         raise Conflict("This team is already taken down." if is_down else "This team is not taken down.")
     listing.taken_down_at, listing.taken_down_for = (timezone.now(), reason) if is_down else (None, "")
     listing.save(update_fields=["taken_down_at", "taken_down_for"])
-    _reshelve(listing)
+    shelf.refresh(listing)
     kind, done = (Action.Kind.TAKE_DOWN, "taken down") if is_down else (Action.Kind.RESTORE, "restored")
     before, after = {"taken_down": not is_down}, {"taken_down": is_down}
     log.record(operator, kind, log.name_of(listing), reason, before=before, after=after)
@@ -73,17 +72,10 @@ def _set_suspended(operator: User, user: User, reason: str, *, is_suspended: boo
     user.suspended_at, user.suspended_for = (timezone.now(), reason) if is_suspended else (None, "")
     user.save(update_fields=["suspended_at", "suspended_for"])
     for listing in user.listings.exclude(visibility=Listing.Visibility.PRIVATE).order_by("pk"):
-        _reshelve(listing)
+        shelf.refresh(listing)
     kind, done = (Action.Kind.SUSPEND, "suspended") if is_suspended else (Action.Kind.REINSTATE, "reinstated")
     before, after = {"suspended": not is_suspended}, {"suspended": is_suspended}
     log.record(operator, kind, log.name_of(user), reason, before=before, after=after)
     letters.post(
         user, f"Your account was {done}", f"Your AgentStore account was {done}.", reason=reason, path="/account"
     )
-
-
-def _reshelve(listing: Listing) -> None:
-    try:
-        shelf.refresh(listing)
-    except InvalidDocument:  # a text that no longer parses must not keep its team in the store
-        Listing.objects.filter(pk=listing.pk).update(offered=None, offered_at=None)

@@ -20,6 +20,9 @@ class Rating(models.Model):
     edited_at = models.DateTimeField(null=True)
     reply = models.TextField(blank=True)  # the creator's
     replied_at = models.DateTimeField(null=True)
+    # By an operator. The row then stays, without the words, so that they cannot be posted again.
+    removed_at = models.DateTimeField(null=True)
+    reply_removed_at = models.DateTimeField(null=True)
 
     class Meta:
         indexes = [
@@ -36,7 +39,7 @@ class Rating(models.Model):
 
     @property
     def author_profile(self) -> Profile | None:
-        return getattr(self.author, "profile", None)
+        return None if self.author.suspended_at else getattr(self.author, "profile", None)
 
     @property
     def author_name(self) -> str:

@@ -20,12 +20,12 @@ MAX_TEXT_CHARS = 2_000
 def rate(*, user: User, listing: Listing, stars: int, text: str, now: datetime) -> Rating:
     """A second rating by the same person replaces their first."""
     standing.require_verified(user, to="review a team")
+    _lock(listing.pk)
     if reason := queries.why_not_rate(user, listing):
         raise Forbidden(reason)
     if stars not in STARS:
         raise Refusal(f"Choose from {STARS[0]} to {STARS[-1]} stars.", field="stars")
     text = _clean(text, field="text")
-    _lock(listing.pk)
     rating = listing.ratings.filter(author=user).first() or Rating(listing=listing, author=user, stars=0)
     if (rating.stars, rating.text) == (stars, text):
         return rating
@@ -38,11 +38,32 @@ def rate(*, user: User, listing: Listing, stars: int, text: str, now: datetime) 
 
 @transaction.atomic
 def remove(*, rating: Rating) -> None:
-    """With its reply. Removing one that is already gone does nothing."""
+    """With its reply, at its author's wish. What is left of one that was struck goes only with their account."""
     _lock(rating.listing_id)
-    if current := Rating.objects.filter(pk=rating.pk).first():
+    if current := queries.on_show().filter(pk=rating.pk).first():
         _count(current.listing_id, ratings=-1, stars=-current.stars)
         current.delete()
+    elif not rating.author.is_active:
+        Rating.objects.filter(pk=rating.pk).delete()
+
+
+@transaction.atomic
+def strike(*, rating: Rating, now: datetime) -> None:
+    """With its reply, and for good. The caller has checked that an operator asks."""
+    _lock(rating.listing_id)
+    if not (current := queries.on_show().filter(pk=rating.pk).first()):
+        raise Conflict("That review has already been removed.")
+    _count(current.listing_id, ratings=-1, stars=-current.stars)
+    Rating.objects.filter(pk=rating.pk).update(text="", reply="", replied_at=None, removed_at=now)
+
+
+@transaction.atomic
+def strike_reply(*, rating: Rating, now: datetime) -> None:
+    """As `strike`, for the reply alone."""
+    _lock(rating.listing_id)
+    answered = Rating.objects.filter(pk=rating.pk).exclude(reply="")
+    if not answered.update(reply="", replied_at=None, reply_removed_at=now):
+        raise Conflict("That reply has already been removed.")
 
 
 @transaction.atomic
@@ -53,8 +74,11 @@ def reply(*, user: User, rating: Rating, text: str, now: datetime) -> None:
     if text := _clean(text, field="reply"):
         standing.require_verified(user, to="reply to a review")
     _lock(rating.listing_id)
-    if not Rating.objects.filter(pk=rating.pk).update(reply=text, replied_at=now if text else None):
+    if not (current := queries.on_show().filter(pk=rating.pk).first()):
         raise Conflict("That review has been deleted.")
+    if current.reply_removed_at:
+        raise Forbidden("An operator removed your reply to this review, so you cannot write another.")
+    Rating.objects.filter(pk=rating.pk).update(reply=text, replied_at=now if text else None)
 
 
 def _clean(typed: str, *, field: str) -> str:

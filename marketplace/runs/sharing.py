@@ -3,7 +3,10 @@
 import secrets
 from typing import Any
 
+from django.db.models import QuerySet
+
 from agents_runtime.core.events import ACCEPTANCE_STEP, Checked
+from marketplace.accounts import standing
 from marketplace.refusals import Conflict
 from marketplace.runs.models import Run
 
@@ -38,6 +41,9 @@ _WITHHELD = {"title": "A hidden check of the buyer's", "command": "", "output": 
 
 def share(*, run: Run) -> None:
     """A run that is already shared keeps its link."""
+    standing.require_unsuspended(run.owner)
+    if run.version.listing.taken_down_at:
+        raise Conflict("The store has taken this team down, so its runs cannot be shared.")
     if run.ended_at is None:
         raise Conflict("A run can be shared once it has ended.")
     if run.version.listing.is_scratch and run.version.team.prompts == "closed":
@@ -49,8 +55,13 @@ def unshare(*, run: Run) -> None:
     Run.objects.filter(pk=run.pk).update(share_token="")
 
 
+def on_show() -> QuerySet[Run]:
+    """No operator reviews a replay, so a takedown or a suspension is what closes one."""
+    return Run.objects.exclude(share_token="").filter(owner__suspended_at=None, version__listing__taken_down_at=None)
+
+
 def shared_run(token: str) -> Run | None:
-    return Run.objects.exclude(share_token="").filter(share_token=token).select_related("version__listing").first()
+    return on_show().filter(share_token=token).select_related("version__listing").first()
 
 
 def public_check(check: Checked) -> Checked:

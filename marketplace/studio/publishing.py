@@ -5,6 +5,7 @@ from django.db import transaction
 from agents_runtime.engine.order import clean_text
 from agents_runtime.template import Team
 from marketplace import refusals
+from marketplace.accounts import standing
 from marketplace.accounts.models import User
 from marketplace.catalog import publishing, queries, services
 from marketplace.catalog.models import Listing, Version
@@ -27,6 +28,7 @@ def publish(
     notes: str = "",
 ) -> Version:
     """Publishes `revision` or nothing. A private version of a team that strangers have leaves theirs as it is."""
+    standing.require_unsuspended(user)
     if visibility not in Listing.Visibility.values:
         raise refusals.Refusal("Choose who may run this team.", field="visibility")
     with refusals.about("notes"):

@@ -1,5 +1,6 @@
 """The queue, sanctions, the role and the audit log."""
 
+import asyncio
 import csv
 import io
 import re
@@ -9,24 +10,32 @@ from unittest import mock
 import pytest
 from allauth.account.models import EmailAddress
 from allauth.mfa.models import Authenticator
+from asgiref.sync import async_to_sync, sync_to_async
+from channels.layers import InMemoryChannelLayer
 from django.core import mail
 from django.db import IntegrityError, connection, transaction
 from django.db.models.functions import Now
 from django.test import Client
 
+from marketplace import database
 from marketplace.accounts import standing, tokens
+from marketplace.accounts.models import Party
 from marketplace.catalog import queries as catalog
-from marketplace.catalog.models import Version
+from marketplace.catalog.models import Listing, Version
 from marketplace.catalog.services import save_private_team
 from marketplace.cli import commands, main
 from marketplace.ledger.queries import balance
 from marketplace.moderation import letters, log, reports, reviewing, roles, sanctions
 from marketplace.moderation.models import Action, Letter
+from marketplace.organisations.models import Organisation
 from marketplace.refusals import Conflict, Forbidden
-from marketplace.runs import leases
+from marketplace.runs import journal, leases
 from marketplace.runs import services as runs
+from marketplace.runs.worker import Worker, _Carried
 from marketplace.skills import releases
+from marketplace.studio import drafts
 from marketplace.web.views.operator import console
+from tests.support.evidence import ended
 from tests.support.listings import published, submitted, with_profile
 from tests.support.operators import POET, logged, made_operator
 from tests.support.runs import audit
@@ -133,11 +142,11 @@ def test_a_rejection_needs_a_reason_which_the_creator_is_sent(decide, buyer):
     assert (letter.recipients(), letter.message()["Bcc"]) == ([buyer.email], None)
 
 
-def test_a_text_that_no_longer_parses_can_be_read_rejected_and_taken_down(decide, operator, buyer):
-    listing = published(buyer, POET).listing
-    old = listing.versions.create(number=2, template=POET + "colour: red", state="in_review", submitted_at=Now())
+def test_a_text_beyond_todays_limits_can_be_read_and_taken_down_but_not_approved(decide, operator, buyer):
+    listing, too_much = published(buyer, POET).listing, f"facts: {{a: &a {'x' * 20_000}, b: [{'*a, ' * 60}]}}"
+    old = listing.versions.create(number=2, template=POET + too_much, state="in_review", submitted_at=Now())
     page = operator.browser.get(f"/operator/versions/{old.pk}").text
-    assert ("Not a valid team: colour" in page, re.findall("<ins [^>]*>(.*)", page)) == (True, ["colour: red"])
+    assert ("Not a valid team: facts" in page, len(re.findall("<ins [^>]*>facts", page))) == (True, 1)
     assert decide(f"versions/{old.pk}", "approve").status_code == 409
     assert decide(f"teams/{listing.slug}", "take_down", "Broken").status_code == 302
     assert decide(f"versions/{old.pk}", "reject", "Broken").status_code == 302
@@ -189,6 +198,68 @@ def test_taking_a_team_down_stops_its_runs_until_it_is_restored(decide, operator
     decide(path, "restore")
     assert in_the_store(version)
     assert [line[0] for line in logged()] == ["take_down", "restore"]
+
+
+def test_a_worker_stops_a_run_that_was_launched_as_its_team_was_taken_down(operator, person, buyer, model, monkeypatch):
+    version = published(person(), POET)
+    as_the_launch_read_it = catalog.latest_version(user=buyer, slug=version.listing.slug)
+    sanctions.take_down(operator=operator, listing=version.listing, reason="Stolen")
+    run = runs.launch(user=buyer, version=as_the_launch_read_it, goal="a", cap_micros=100_000)
+
+    async def in_this_transaction(function, *arguments, **keywords):
+        return await sync_to_async(function)(*arguments, **keywords)
+
+    async def carry():
+        worker._runs[run.pk] = _Carried(asyncio.current_task())
+        await worker._carry(run.pk)
+        await worker._connections.aclose()
+
+    monkeypatch.setattr(database, "call", in_this_transaction)
+    monkeypatch.setattr(Worker, "_keep_leases", mock.AsyncMock())  # its thread could not see this test's rows
+    monkeypatch.setattr(journal, "get_channel_layer", InMemoryChannelLayer)
+    worker = Worker()
+    async_to_sync(carry)()
+    run.refresh_from_db()
+    assert (run.status, model.requests, balance(buyer.wallet).held_micros) == ("stopped", [], 0)
+
+
+@pytest.mark.parametrize("is_the_team", [True, False])
+def test_a_replay_is_closed_while_its_team_is_down_or_its_owner_suspended(is_the_team, operator, person, buyer):
+    version = published(person(), POET)
+    run, other = (runs.launch(user=buyer, version=version, goal="a", cap_micros=100_000) for _ in range(2))
+    for each in (run, other):
+        runs.stop(run=each)
+    buyer.browser.post(f"/runs/{run.pk}/share")
+    run.refresh_from_db()
+    subject = {"listing": version.listing} if is_the_team else {"user": buyer}
+    bar, lift = (sanctions.take_down, sanctions.restore) if is_the_team else (sanctions.suspend, sanctions.reinstate)
+    bar(operator=operator, reason="Harmful", **subject)
+    assert Client().get(f"/shared/{run.share_token}/events").status_code == 404
+    refused = buyer.browser.post(f"/runs/{other.pk}/share", follow=True).text
+    assert ("taken this team down" if is_the_team else "is suspended") in refused
+    assert buyer.runs.exclude(share_token="").count() == 1
+    lift(operator=operator, **subject)
+    assert Client().get(f"/shared/{run.share_token}/events").status_code == 200
+
+
+def test_a_suspended_persons_name_leaves_their_reviews_and_forks_of_their_teams(operator, person, buyer):
+    origin, version = published(buyer, POET), published(person(), POET)
+    Listing.objects.filter(pk=version.listing_id).update(forked_from=origin)
+    ended(buyer, version)
+    buyer.browser.post(f"/teams/{version.listing.slug}/rate", {"stars": "3"})
+    assert Client().get(f"/teams/{version.listing.slug}").text.count(f"Creator {buyer.pk}") == 2
+    sanctions.suspend(operator=operator, user=buyer, reason="An abusive name")
+    page = Client().get(f"/teams/{version.listing.slug}").text
+    assert (f"Creator {buyer.pk}" in page, "A buyer" in page, "Forked from" in page) == (False, True, True)
+
+
+def test_a_suspended_person_adds_no_version_that_others_could_run(operator, buyer):
+    organisation = Organisation.objects.create(name="Acme", party=Party.objects.create(kind="organisation"))
+    organisation.memberships.create(user=buyer, role="member")
+    draft = drafts.create(owner=buyer, text=POET)
+    sanctions.suspend(operator=operator, user=buyer, reason="Spam")
+    refused = buyer.browser.post(f"/studio/drafts/{draft.pk}/publish", {"revision": 1, "audience": organisation.pk})
+    assert (refused.status_code, organisation.listings.count()) == (403, 0)
 
 
 def test_a_suspended_creators_teams_leave_the_store(decide, operator, buyer):

@@ -5,8 +5,10 @@ from django.utils import timezone
 from marketplace.catalog.services import save_private_team
 from marketplace.moderation import reports
 from marketplace.moderation.models import Letter, Report
+from marketplace.personal_data import deletion
 from marketplace.ratings import queries as rating_queries
 from marketplace.ratings import services as ratings
+from tests.support.evidence import ended
 from tests.support.listings import published
 from tests.support.operators import POET, logged, made_operator
 
@@ -17,9 +19,8 @@ def listing(person):
 
 
 @pytest.fixture
-def rating(listing, buyer, monkeypatch):
-    monkeypatch.setattr(rating_queries, "why_not_rate", lambda *_: "")
-    monkeypatch.setattr(rating_queries, "version_run_by", lambda *_: listing.offered_id)
+def rating(listing, buyer):
+    ended(buyer, listing.offered)
     return ratings.rate(user=buyer, listing=listing, stars=1, text="<i>Rude</i>", now=timezone.now())
 
 
@@ -81,8 +82,30 @@ def test_an_operator_removes_a_reply_and_then_the_review(listing, rating, person
         page = f"/operator/reports/{Report.objects.get(state='open').pk}"
         assert f'value="{action}"' in operator.get(page).text
         operator.post(page, {"action": action, "reason": "Abuse"})
-        assert [each.reply for each in listing.ratings.all()] == left
+        assert [each.reply for each in rating_queries.of(listing)] == left
     listing.refresh_from_db()
     assert (listing.rating_count, Report.objects.count()) == (0, 0)
     assert [each.to for each in Letter.objects.order_by("pk")] == [listing.owner, buyer]
     assert logged()[-1][2:] == ("Abuse", {"author": f"user {buyer.pk}", "stars": 1}, {})
+
+
+def test_what_an_operator_removed_cannot_be_posted_again(listing, rating, person, buyer):
+    operator, creator, here = made_operator(person()), Client(), f"/teams/{listing.slug}"
+    creator.force_login(listing.owner)
+    ratings.reply(user=listing.owner, rating=rating, text="Ruder", now=timezone.now())
+    reports.remove_reply(operator=operator, rating=rating, reason="Abuse")
+    assert "removed your reply" in creator.post(f"/reviews/{rating.pk}/reply", {"reply": "Ruder"}).text
+
+    reports.remove_review(operator=operator, rating=rating, reason="Abuse")
+    assert buyer.browser.post(f"/reviews/{rating.pk}/delete").status_code == 404
+    ratings.remove(rating=rating)  # as a deletion that was sent just before the removal would
+    again = buyer.browser.post(f"{here}/rate", {"stars": "1", "text": "Again"})
+    assert (again.status_code, "removed your review" in again.text, "Delete review" in again.text) == (403, True, False)
+    assert creator.get(f"/reviews/{rating.pk}/reply").status_code == 404
+    assert send(listing.slug, query=f"?rating={rating.pk}").status_code == 404
+    listing.refresh_from_db()
+    assert (listing.rating_count, listing.rating_total, rating_queries.spread(listing)[-1].count) == (0, 0, 0)
+    assert list(listing.ratings.values_list("text", "reply")) == [("", "")]
+
+    deletion.delete(user=buyer)
+    assert not listing.ratings.exists()

@@ -47,7 +47,7 @@ def rate(request: HttpRequest, slug: str) -> HttpResponse:
 def delete(request: HttpRequest, rating_id: int) -> HttpResponse:
     """An author can take back their words even when the team is no longer open to them."""
     user = signed_in(request)
-    rating = get_object_or_404(user.ratings, pk=rating_id)
+    rating = get_object_or_404(queries.on_show(), author=user, pk=rating_id)
     services.remove(rating=rating)
     messages.success(request, "Your review is deleted.")
     is_open = catalog.reachable_by(user).filter(pk=rating.listing_id).exists()
@@ -68,7 +68,7 @@ def reply(request: HttpRequest, rating_id: int) -> HttpResponse:
             refusal = refused
         else:
             messages.success(request, "Your reply is published." if text.strip() else "The review has no reply now.")
-            number = rating.listing.ratings.filter(pk__gt=rating.pk).count() // RATINGS_PER_PAGE + 1
+            number = queries.of(rating.listing).filter(pk__gt=rating.pk).count() // RATINGS_PER_PAGE + 1
             return redirect(f"{reverse('reviews', args=[rating.listing.slug])}?page={number}#review-{rating.pk}")
     context = {"listing": rating.listing, "rating": rating, "text": text, "refusal": refusal}
     context |= {"max_chars": services.MAX_TEXT_CHARS}
@@ -85,7 +85,7 @@ def _reviews_page(
         "is_public": catalog.in_the_store().filter(pk=listing.pk).exists(),
     }
     if user := visitor(request):
-        own = user.ratings.filter(listing=listing).first()
+        own = queries.on_show().filter(author=user, listing=listing).first()
         context |= {
             "own": own,
             "typed": typed or own,

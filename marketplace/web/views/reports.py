@@ -10,6 +10,7 @@ from marketplace.catalog import queries as catalog
 from marketplace.catalog.models import Listing
 from marketplace.moderation import reports
 from marketplace.moderation.models import Report
+from marketplace.ratings import queries as ratings
 from marketplace.ratings.models import Rating
 from marketplace.refusals import Refusal
 from marketplace.web.context import visitor
@@ -37,7 +38,7 @@ def report(request: HttpRequest, slug: str) -> HttpResponse:
 def _rating(listing: Listing, number: str) -> Rating:
     if not (number.isdecimal() and len(number) < 19):
         raise Http404
-    return get_object_or_404(listing.ratings, pk=int(number))
+    return get_object_or_404(ratings.of(listing), pk=int(number))
 
 
 routes = [path("teams/<slug:slug>/report", report, name="report")]

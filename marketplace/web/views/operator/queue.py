@@ -8,7 +8,7 @@ from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from marketplace.catalog import changes, differences, permissions
+from marketplace.catalog import changes, permissions
 from marketplace.catalog.models import Version
 from marketplace.moderation import findings, queries, reports, reviewing, sanctions
 from marketplace.moderation.findings.finding import lines_of
@@ -82,17 +82,18 @@ def _gone(request: HttpRequest, why: str) -> HttpResponse:
 
 
 def _of_version(version: Version) -> dict[str, Any]:
-    team, before = queries.team_of(version), queries.approved_before(version)
-    context = {"version": version, "listing": version.listing, "team": team, "before": before}
-    shown: dict[str, Any] = context | {"findings": findings.of_version(version), "lines": _lines(version.template)}
-    shown["in_notes"] = findings.of_text(version.notes)
-    if team:
-        shown |= {"stages": outline.stages(team), "permissions": permissions.asked_by(team)}
-    if before and team and queries.team_of(before):
-        shown["changes"] = changes.between(None, before, version, for_operator=True)
-    elif before:
-        shown["changes"] = {"difference": differences.between(before.template, version.template), "before": before}
-    return shown
+    team, before = version.team, queries.approved_before(version)
+    return {
+        "version": version,
+        "listing": version.listing,
+        "team": team,
+        "changes": before and changes.between(None, before, version, for_operator=True),
+        "findings": findings.of_version(version),
+        "in_notes": findings.of_text(version.notes),
+        "lines": _lines(version.template),
+        "stages": outline.stages(team),
+        "permissions": permissions.asked_by(team),
+    }
 
 
 def _of_skill(release: Release) -> dict[str, Any]:
