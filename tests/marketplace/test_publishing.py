@@ -6,10 +6,12 @@ import pytest
 from django.db import IntegrityError, transaction
 from django.test import Client
 
+from agents_runtime.engine.terms import Terms
 from marketplace.accounts.models import Party
 from marketplace.catalog import publishing, shelf
 from marketplace.catalog.models import Listing, Version
 from marketplace.catalog.queries import latest_version
+from marketplace.catalog.services import save_private_team
 from marketplace.organisations.models import Organisation
 from marketplace.refusals import Conflict, Forbidden
 from marketplace.runs import services as runs
@@ -67,6 +69,20 @@ def test_no_unreviewed_word_reaches_a_buyer_whatever_the_visibility(creator, buy
         assert f"This team is {visibility}." in manage(creator, first.listing, "visibility", visibility=visibility).text
         assert "Unreviewed" not in pages_of(buyer.browser, first.listing) + buyer.browser.get(f"/runs/{run.pk}").text
     assert "Unreviewed notes" in pages_of(creator.browser, first.listing)
+
+
+def test_a_run_of_a_private_team_shows_no_later_title_to_those_it_was_shared_with(creator, buyer):
+    terms = Terms(people={"writer": "guest@example.com"})
+    version = save_private_team(owner=creator, template=POET + "title: First title\n")
+    replayed, played = (
+        runs.launch(user=creator, version=version, goal="a goal", cap_micros=100_000, terms=terms) for _ in range(2)
+    )
+    runs.stop(run=replayed)
+    link = creator.browser.post(f"/runs/{replayed.pk}/share", follow=True).context["link"]
+    save_private_team(owner=creator, template=UNREVIEWED)
+    invitation = f"/invitations/{played.seats.get().token}"
+    for page in (Client().get(link), buyer.browser.get(invitation), buyer.browser.post(invitation, follow=True)):
+        assert ("First title" in page.text, "Unreviewed" in page.text) == (True, False)
 
 
 def test_a_private_version_of_a_public_team_leaves_buyers_theirs_until_it_is_submitted(creator, buyer):
