@@ -23,6 +23,7 @@ from agents_runtime.testing.model_server import Answer
 from marketplace.catalog.services import add_version, save_private_team
 from marketplace.refusals import Conflict, Refusal
 from marketplace.runs import equipping, files, queries, services, sharing
+from tests.support.accounts import give_password, reauthenticate
 from tests.support.carrying import carried
 from tests.support.listings import published
 from tests.support.teams import schema_of, team, verdict
@@ -105,13 +106,18 @@ def everything_read_by(user, runs):
             if not route.startswith("accounts/"):  # allauth's
                 addresses.add("/" + re.sub(r"<(?:\w+:)?(\w+)>", lambda name, at=known: str(at.get(name[1], 1)), route))
         addresses.add(f"/runs/{run.pk}/fork?step=first")
+    addresses.add(f"/agents/{user.party.installs.get().pk}/update")
     responses = {each: (user.api if each.startswith("/api/") else user.browser).get(each) for each in addresses}
+    give_password(user)
+    reauthenticate(user.browser)
+    responses["/account/export"] = user.browser.post("/account/export")
     return {address: (response.status_code, text_of(response)) for address, response in responses.items()}
 
 
 def test_no_route_shows_a_buyer_a_closed_teams_words(person, buyer, model):
     creator = person()
     version = published(creator, SECRETIVE)
+    buyer.browser.post(f"/teams/{version.listing.slug}/install", {"version": 1, "cap": "0.30"})
     published(creator, SECRETIVE.replace("SECRET_ask", "SECRET_reworded"))
     model.script = discreet
     refused, memory = equipped(launched(buyer, version)), Notebook()
@@ -123,13 +129,24 @@ def test_no_route_shows_a_buyer_a_closed_teams_words(person, buyer, model):
     assert {address: secrets_in(text) for address, (_, text) in read.items() if secrets_in(text)} == {}
     for address in (f"/api/v1/runs/{finished.pk}/events", f"/shared/{finished.share_token}/events"):
         assert "The game is over." in read[address][1]
-    for download in ("download", "repository"):
-        assert "Plain words." in read[f"/runs/{finished.pk}/{download}"][1]
+    for download in (f"/runs/{finished.pk}/download", f"/runs/{finished.pk}/repository", "/account/export"):
+        assert "Plain words." in read[download][1]
+    assert [status for address, (status, _) in read.items() if address.endswith("/update")].count(200) == 1
     assert (len(memory.notes), secrets_in(str(memory.notes))) == (2, set())
     assert [address for address, (status, _) in read.items() if status >= 500 and address != "/healthz"] == []
     outputs = queries.ending(finished).outputs
     assert (outputs["last"], outputs["each"]) == ("The end.", ["Plain words."])
     assert outputs["talk"] == [{"role": "writer", "text": "Plain words."}]
+
+
+def test_the_changes_between_an_open_and_a_closed_version_quote_nothing_closed(person, client):
+    creator, steps = person(), "- {id: a, role: writer, ask: a}"
+    listing = published(creator, team(steps)).listing
+    published(creator, team(steps) + CLOSED)
+    published(creator, team(steps) + "summary: Open again.")
+    for number, changed in ((2, "Facts"), (3, "Summary")):
+        page = client.get(f"/teams/{listing.slug}/versions/{number}").text
+        assert (changed in page, secrets_in(page)) == (True, set())
 
 
 def test_a_drafts_test_run_shows_its_creator_everything_and_cannot_be_shared(buyer, model):
