@@ -11,6 +11,8 @@ def is_verified(user: User) -> bool:
 
 
 def require_unsuspended(user: User) -> None:
+    if not user.is_active:  # a request that had waited for the user's lock
+        raise Forbidden("This account has been deleted.")
     if user.suspended_at:
         raise Forbidden(f"Your account is suspended. The reason given: {user.suspended_for}")
 

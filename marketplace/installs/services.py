@@ -9,14 +9,16 @@ from agents_runtime.core.money import MAX_MICROS, format_usd
 from agents_runtime.core.tools import Grants
 from agents_runtime.template.inputs import preset, still_valid
 from marketplace import refusals
+from marketplace.accounts import services as accounts
 from marketplace.accounts import standing
-from marketplace.accounts.models import Party, User
+from marketplace.accounts.models import User
 from marketplace.catalog.models import Listing, Version
 from marketplace.catalog.queries import why_not_runnable
 from marketplace.installs import queries, updates
 from marketplace.installs.models import Install
 from marketplace.organisations import queries as organisations
 from marketplace.organisations.models import Organisation
+from marketplace.organisations.services import lock as lock_organisation
 from marketplace.runs import equipping
 
 MAX_INSTALLS = 500  # of one person or organisation
@@ -33,11 +35,12 @@ def install(
     inputs: Mapping[str, str],
     cap_micros: int,
 ) -> Install:
+    _lock_holder(user, organisation)
     standing.require_unsuspended(user)
     if organisation and not organisations.owned_by(user).filter(pk=organisation.pk).exists():
         raise refusals.Forbidden("Only an owner installs a team for an organisation.", field="organisation")
     _require_on_offer(user, version, organisation)
-    party = Party.objects.select_for_update(no_key=True).get(pk=(organisation or user).party_id)
+    party = (organisation or user).party
     if earlier := party.installs.filter(listing=version.listing).first():
         raise refusals.Conflict(f"This team is already in {earlier.place}.", field="organisation")
     if party.installs.count() >= MAX_INSTALLS:
@@ -94,8 +97,17 @@ def _require_on_offer(user: User, version: Version, organisation: Organisation |
         raise refusals.Conflict(_OVERTAKEN)
 
 
+def _lock_holder(user: User, organisation: Organisation | None) -> None:
+    """The lock that deleting the account or closing the organisation takes, so no install outlives either."""
+    if organisation:
+        lock_organisation(organisation)
+    else:
+        accounts.lock(user)
+
+
 def _locked(user: User, install: Install) -> Install:
-    if not (found := queries.managed_by(user).select_for_update(of=["self"]).filter(pk=install.pk).first()):
+    _lock_holder(user, install.organisation)
+    if not (found := queries.managed_by(user).filter(pk=install.pk).first()):
         raise refusals.Forbidden("Only an owner of the organisation can change this install.")
     return found
 

@@ -33,10 +33,17 @@ def unsettled(party: Party, wallet_name: str) -> list[str]:
     return [f"{wallet_name} {state} of real money. Ask the store's operator to settle it."]
 
 
+def teams_of(organisation: Organisation) -> list[int]:
+    """The ids of the listings that closing it changes."""
+    installed = organisation.party.installs.values_list("listing", flat=True)
+    return [*organisation.listings.values_list("pk", flat=True), *installed]
+
+
 @transaction.atomic
 def close(*, by: User, organisation: Organisation) -> None:
     """Its demo credit goes to the owner who closes it. Members keep their past runs."""
     organisations.require_owner(by, organisation)
+    teams.lock(teams_of(organisation))
     ledger.wallet_of(organisation.party)  # so that there is one to lock against a first launch
     ledger.lock_in_order(*organisation.party.wallets.all(), *by.party.wallets.all())
     if found := obstacles(organisation):
@@ -44,7 +51,7 @@ def close(*, by: User, organisation: Organisation) -> None:
     _hand_over_demo_credit(organisation, by)
     queries.invitations_from(organisation).update(expires_at=timezone.now())
     organisation.memberships.all().delete()
-    for install in organisation.party.installs.order_by("listing"):
+    for install in organisation.party.installs.all():
         installs.remove(install)
     teams.erase(organisation.listings.all())
     Organisation.objects.filter(pk=organisation.pk).update(name=CLOSED_NAME, closed_at=timezone.now())

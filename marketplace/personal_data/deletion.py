@@ -15,6 +15,9 @@ from marketplace.organisations.services import lock
 from marketplace.personal_data import closing, leftovers, teams
 from marketplace.personal_data.holdings import HOLDINGS
 from marketplace.refusals import Conflict
+from marketplace.runs.models import Run
+
+_OF_A_CLOSED_ORGANISATION = Q(version__listing__organisation__closed_at__isnull=False)
 
 
 def obstacles(user: User) -> list[str]:
@@ -37,30 +40,50 @@ def closed_with(user: User) -> list[Organisation]:
 
 @transaction.atomic
 def delete(*, user: User) -> None:
-    _lock_all_that_could_raise_an_obstacle(user)
+    _lock_all_that_it_touches(user)
     if not user.is_active:  # the form was sent twice
         return
     if found := obstacles(user):
         raise Conflict(" ".join(found))
     for organisation in closed_with(user):
         closing.close(by=user, organisation=organisation)
-    ledger.give_up_demo_credit(party=user.party, reference=f"deletion:{user.pk}")  # so a launch under way is refused
+    ledger.give_up_demo_credit(party=user.party, reference=f"deletion:{user.pk}")
     leftovers.note(user)
     _blank(user)
-    abandoned = _release_versions(user)
+    abandoned = _abandoned_teams(user)
+    _release_versions(user)
     for holding in HOLDINGS:
         holding.erase(holding.of(user))
     teams.erase(Listing.objects.filter(pk__in=abandoned))
 
 
-def _lock_all_that_could_raise_an_obstacle(user: User) -> None:
+def _lock_all_that_it_touches(user: User) -> None:
+    """In the order that every transaction keeps: users, organisations, listings, runs, wallets."""
     rivals = Q(pk=user.pk) | Q(is_operator=True) if user.is_operator else Q(pk=user.pk)
     list(User.objects.filter(rivals).order_by("pk").select_for_update(no_key=True))
     user.refresh_from_db()
     joined = list(organisations.joined_by(user).order_by("pk"))
     for organisation in joined:
         lock(organisation)
+    teams.lock(_teams_touched(user))
+    playing_in = Run.objects.filter(seats__user=user, ended_at=None)
+    list(playing_in.order_by("pk").select_for_update(no_key=True, of=["self"]).values("pk"))
     ledger.lock_in_order(ledger.wallet_of(user.party), *(ledger.wallet_of(each.party) for each in joined))
+
+
+def _teams_touched(user: User) -> list[int]:
+    return [
+        *user.listings.values_list("pk", flat=True),
+        *user.party.installs.values_list("listing", flat=True),
+        *user.ratings.values_list("listing", flat=True),
+        *_abandoned_teams(user),
+        *(pk for organisation in closed_with(user) for pk in closing.teams_of(organisation)),
+    ]
+
+
+def _abandoned_teams(user: User) -> list[int]:
+    """Those of closed organisations that the user has run."""
+    return list(user.runs.filter(_OF_A_CLOSED_ORGANISATION).values_list("version__listing", flat=True).distinct())
 
 
 def _is_alone_in(organisation: Organisation) -> bool:
@@ -74,11 +97,9 @@ def _blank(user: User) -> None:
     user.save()
 
 
-def _release_versions(user: User) -> list[int]:
-    """Keeps their runs from holding on to text that is to go. Returns the teams of closed organisations among it."""
-    of_closed = Q(version__listing__organisation__closed_at__isnull=False)
-    abandoned = list(user.runs.filter(of_closed).values_list("version__listing", flat=True).distinct())
-    holding_on = user.runs.filter(of_closed | Q(version__listing__owner=user, version__listing__organisation=None))
+def _release_versions(user: User) -> None:
+    """Keeps their runs from holding on to text that is to go."""
+    own = Q(version__listing__owner=user, version__listing__organisation=None)
+    holding_on = user.runs.filter(own | _OF_A_CLOSED_ORGANISATION)
     if holding_on.exists():
         holding_on.update(version=teams.stand_in(user))
-    return abandoned

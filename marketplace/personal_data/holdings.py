@@ -44,12 +44,12 @@ class Holding:
 
 
 def _uninstall(rows: Rows) -> None:
-    for install in rows.order_by("listing"):
+    for install in rows:
         installs.remove(install)
 
 
 def _unrate(rows: Rows) -> None:
-    for rating in rows.order_by("listing"):
+    for rating in rows:
         ratings.remove(rating=rating)
 
 

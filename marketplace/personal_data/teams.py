@@ -1,6 +1,7 @@
 """Erasing the teams of a person or an organisation that has gone."""
 
 import secrets
+from collections.abc import Collection
 
 from django.db import models
 from django.db.models import Exists, OuterRef, QuerySet
@@ -20,6 +21,12 @@ title: A deleted team
 roles: {nobody: {instructions: Deleted.}}
 steps: [{id: deleted, text: Deleted.}]
 """
+
+
+def lock(listing_ids: Collection[int]) -> None:
+    """All at once and in order of id, since two people who leave together may each have installed the other's team."""
+    listings = Listing.objects.filter(pk__in=listing_ids)
+    list(listings.order_by("pk").select_for_update(no_key=True).values("pk"))
 
 
 def erase(listings: QuerySet[Listing]) -> None:

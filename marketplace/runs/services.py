@@ -18,6 +18,7 @@ from agents_runtime.template.inputs import chosen
 from agents_runtime.workspace.files import Workspace
 from agents_runtime.workspace.project import Project
 from marketplace import refusals
+from marketplace.accounts import services as accounts
 from marketplace.accounts import standing
 from marketplace.accounts.models import User
 from marketplace.catalog.models import Version
@@ -118,9 +119,11 @@ def _start(run: Run, order: Order, carried: Sequence[Entry] = ()) -> Run:
     _require_allowed(run, order)
     _require_possible(order, carried)
     with transaction.atomic():
-        ledger.lock(run.wallet)
+        accounts.lock(run.owner)  # keys and live runs are counted by person, whichever wallet pays
         if earlier := _launched_before(run, order):  # a twin of this request got there first
             return earlier
+        standing.require_unsuspended(run.owner)
+        ledger.lock(run.wallet)
         if Run.objects.filter(owner=run.owner, ended_at=None).count() >= MAX_LIVE_RUNS_PER_USER:
             raise refusals.Conflict(f"You have {MAX_LIVE_RUNS_PER_USER:,} runs going. Wait for some, or stop them.")
         if organisation := paying.organisation_of(run):

@@ -94,18 +94,13 @@ def pass_on_declined(run: Run) -> bool:
     return bool(unwanted)
 
 
-@transaction.atomic
 def end_overdue_waits() -> None:
-    """A question is left to the team. A pause ends in a Stop, since its buyer wanted no more spent."""
+    """Each in its own transaction, since ending a run locks its wallet."""
     overdue = Run.objects.filter(ended_at=None, waiting_until__lt=Now())
-    for run in overdue.select_for_update(no_key=True, skip_locked=True)[: leases.SWEEP_BATCH]:
-        reached = max(timezone.now(), _soonest_deadline(run))  # this clock may be behind the database's
-        if run.paused_until and run.paused_until <= reached:
-            recording.close_without_running(run, StopReason.STOPPED, "The run was paused, and not resumed in time.")
-            continue
-        missed = inbox.open_in(run).filter(due_at__lte=reached)
-        recording.append(run, [questions.timed_out(each.asked) for each in missed])
-        wake(run)
+    for run_id in overdue.values_list("pk", flat=True)[: leases.SWEEP_BATCH]:
+        with transaction.atomic():
+            if run := overdue.select_for_update(no_key=True, skip_locked=True).filter(pk=run_id).first():
+                _end_wait(run)
 
 
 def wake(run: Run) -> None:
@@ -125,6 +120,17 @@ def wait(run: Run) -> None:
     for question in inbox.open_in(run).filter(due_at=None):
         run.questions.filter(pk=question.pk).update(due_at=now + timedelta(hours=question.asked.deadline_h))
     Run.objects.filter(pk=run.pk).update(status=Status.WAITING, waiting_until=_soonest_deadline(run))
+
+
+def _end_wait(run: Run) -> None:
+    """A question is left to the team. A pause ends in a Stop, since its buyer wanted no more spent."""
+    reached = max(timezone.now(), _soonest_deadline(run))  # this clock may be behind the database's
+    if run.paused_until and run.paused_until <= reached:
+        recording.close_without_running(run, StopReason.STOPPED, "The run was paused, and not resumed in time.")
+        return
+    missed = inbox.open_in(run).filter(due_at__lte=reached)
+    recording.append(run, [questions.timed_out(each.asked) for each in missed])
+    wake(run)
 
 
 def _soonest_deadline(run: Run) -> datetime:

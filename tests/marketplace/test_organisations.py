@@ -14,7 +14,8 @@ from marketplace.organisations.models import Invitation, Organisation
 from marketplace.refusals import Conflict, Forbidden, Refusal, ShortWallet
 from marketplace.runs import services as runs
 from marketplace.runs import shared_wallets
-from tests.support.accounts import give_password, organisation_of, reauthenticate
+from tests.support.accounts import give_password, reauthenticate
+from tests.support.organisations import organisation
 from tests.support.runs import audit, launch
 
 
@@ -26,10 +27,10 @@ def member(person):
 @pytest.fixture
 def acme(buyer, member):
     """Owned by `buyer`, who has put in 60 cents."""
-    organisation = organisation_of(buyer, member)
-    shared_wallets.contribute(by=buyer, organisation=organisation, amount_micros=600_000, nonce=uuid.uuid4())
-    organisation.url = f"/organisations/{organisation.pk}"
-    return organisation
+    made = organisation(buyer, member)
+    shared_wallets.contribute(by=buyer, organisation=made, amount_micros=600_000, nonce=uuid.uuid4())
+    made.url = f"/organisations/{made.pk}"
+    return made
 
 
 def available(holder):

@@ -4,6 +4,7 @@ import io
 import json
 import uuid
 import zipfile
+from copy import copy
 from datetime import timedelta
 
 import pytest
@@ -33,16 +34,17 @@ from marketplace.personal_data import deletion, export, leftovers
 from marketplace.personal_data.holdings import EXEMPT, HOLDINGS
 from marketplace.personal_data.models import Erasure
 from marketplace.ratings import services as ratings
-from marketplace.refusals import Conflict, ShortWallet
+from marketplace.refusals import Conflict, Forbidden
 from marketplace.runs import files, leases, seats, services, shared_wallets, sharing, uploads
 from marketplace.skills import releases
 from marketplace.skills import services as skills
 from marketplace.studio import drafts
 from marketplace.vault import services as vault
 from tests.support import runs
-from tests.support.accounts import give_password, organisation_of, reauthenticate, sign_up
+from tests.support.accounts import give_password, reauthenticate, sign_up
 from tests.support.listings import published, submitted
 from tests.support.orders import zipped
+from tests.support.organisations import organisation
 from tests.support.skills import skill
 
 MINE = "zzmine"
@@ -107,12 +109,12 @@ def ada(person, buyer):
     ratings.reply(user=ada, rating=rating, text=MINE, now=now)
     ended_run(ada, save_private_team(owner=ada, template=team(MINE, MINE)), MINE)
 
-    ada.employer = organisation_of(buyer, ada)
+    ada.employer = organisation(buyer, ada)
     shared_wallets.contribute(by=buyer, organisation=ada.employer, amount_micros=100_000, nonce=uuid.uuid4())
     ended_run(
         ada, save_private_team(owner=ada, template=team("ours"), organisation=ada.employer), organisation=ada.employer
     )
-    alone = organisation_of(ada, name=MINE)
+    alone = organisation(ada, name=MINE)
     invitations.invite(by=ada, organisation=alone, address=buyer.email, role="member")
     ended_run(ada, save_private_team(owner=ada, template=team("solo", MINE), organisation=alone))
 
@@ -209,8 +211,10 @@ def test_deletion_erases_all_that_is_mine_and_leaves_others_and_the_ledger_whole
     assert {each.name for each in HOLDINGS if each.of(User.objects.get(pk=ada.pk))} == {"runs", "teams", "replies"}
     assert (runs.audit(), transfers <= set(Transfer.objects.all())) == ([], True)
     assert (ada.api.get("/api/v1/wallet").status_code, Client().get(replay).status_code) == (401, 404)
-    with pytest.raises(ShortWallet):  # a launch that was already under way
-        runs.launch(ada)
+    with pytest.raises(Forbidden, match="has been deleted"):  # requests that were already under way
+        runs.launch(copy(ada))
+    with pytest.raises(Forbidden, match="has been deleted"):
+        installs.install(user=copy(ada), version=ada.bought, grants=Grants(), inputs={}, cap_micros=1_000)
 
     theirs, sold = (Listing.objects.get(pk=each.listing_id) for each in (ada.bought, ada.sold))
     assert (theirs.rating_count, theirs.install_count, sold.offered) == (0, 0, None)
@@ -257,8 +261,8 @@ def test_a_skill_that_somebody_took_is_withdrawn_and_their_copy_stays(buyer, per
 def test_deletion_names_each_obstacle_and_changes_nothing(buyer, person, settings):
     version = save_private_team(owner=buyer, template=team("mine"))
     runs.launch(buyer)
-    organisation_of(buyer, person())
-    alone = organisation_of(buyer, name="Alone")
+    organisation(buyer, person())
+    alone = organisation(buyer, name="Alone")
     User.objects.filter(pk=buyer.pk).update(is_operator=True)
     settings.LOCAL_MODE = False
     for party, ends in [(buyer.party, ("losses", "available")), (alone.party, ("available", "losses"))]:

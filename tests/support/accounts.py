@@ -1,11 +1,9 @@
-"""People with passwords, and organisations, for the tests that run Django in this process."""
+"""People with passwords, for the tests that run Django in this process."""
 
 import time
 
 from allauth.mfa.totp.internal.auth import format_hotp_value, hotp_value
 from django.test import Client
-
-from marketplace.organisations import invitations, services
 
 PASSWORD = "a long passphrase"
 
@@ -36,11 +34,3 @@ def turn_on_second_factor(browser):
     secret = browser.get("/accounts/2fa/totp/activate/").context["form"].secret
     page = browser.post("/accounts/2fa/totp/activate/", {"code": code_for(secret)}, follow=True)
     return secret, page.context["unused_codes"]
-
-
-def organisation_of(owner, *members, name="Acme"):
-    organisation = services.create(user=owner, name=name)
-    for member in members:
-        invitation = invitations.invite(by=owner, organisation=organisation, address=member.email, role="member")
-        invitations.accept(user=member, invitation=invitation)
-    return organisation
