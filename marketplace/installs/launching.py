@@ -3,12 +3,15 @@
 from typing import Any
 
 from agents_runtime.core.text import printable
+from agents_runtime.core.tools import Grants
 from agents_runtime.engine.terms import Terms
 from marketplace.accounts.models import User
 from marketplace.catalog.queries import latest_version
 from marketplace.installs import queries
+from marketplace.installs.models import Install
 from marketplace.organisations.models import Organisation
-from marketplace.runs import services
+from marketplace.refusals import Refusal
+from marketplace.runs import equipping, services
 from marketplace.runs.models import Run
 
 
@@ -16,7 +19,18 @@ def launch(*, user: User, slug: str, terms: Terms, organisation: Organisation | 
     """If whoever pays has installed the team, that version runs, and the install fills in what the terms omit."""
     install = queries.find(user=user, slug=printable(slug), organisation=organisation)
     if install:
-        grants = terms.grants if "grants" in terms.model_fields_set else install.grants
+        grants = terms.grants if "grants" in terms.model_fields_set else _saved_grants(user, install)
         terms = terms.model_copy(update={"inputs": install.inputs | terms.inputs, "grants": grants})
     version = install.version if install else latest_version(user=user, slug=slug)
     return services.launch(user=user, version=version, terms=terms, organisation=organisation, **order)
+
+
+def _saved_grants(user: User, install: Install) -> Grants:
+    """An organisation's owners chose its grants, and cannot give away what is a member's own."""
+    if install.organisation and (own := equipping.belongings_opened_by(user, install.grants)):
+        raise Refusal(
+            f"This install grants {', '.join(own)}, which would reach your own skills, teams or secrets. "
+            "Only you can allow that: send `grants` with the launch.",
+            field="grants",
+        )
+    return install.grants

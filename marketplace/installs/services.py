@@ -23,6 +23,7 @@ from marketplace.runs import equipping
 
 MAX_INSTALLS = 500  # of one person or organisation
 _OVERTAKEN = "The team has a newer version than the one you were shown. Look at this one, and confirm again."
+_NOT_FOR_MEMBERS = "The other members could not run this version. Publish it, or save it for the organisation."
 
 
 @transaction.atomic
@@ -91,8 +92,9 @@ def _require_on_offer(user: User, version: Version, organisation: Organisation |
     try:
         offered = queries.on_offer(user=user, slug=version.listing.slug, organisation=organisation)
     except Version.DoesNotExist as error:
-        message = "The other members could not run this team. Publish it, or save it for the organisation."
-        raise refusals.Conflict(message, field="organisation") from error
+        raise refusals.Conflict(_NOT_FOR_MEMBERS, field="organisation") from error
+    if offered.number < version.number:
+        raise refusals.Conflict(_NOT_FOR_MEMBERS, field="organisation")
     if offered != version:
         raise refusals.Conflict(_OVERTAKEN)
 

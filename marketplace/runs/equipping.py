@@ -18,7 +18,7 @@ from marketplace.refusals import Refusal
 from marketplace.runs.models import Run
 from marketplace.runs.orders import order_of
 from marketplace.skills import store as skills
-from marketplace.vault.queries import secrets_of
+from marketplace.vault.queries import kept_by, secrets_of
 
 logger = logging.getLogger(__name__)
 
@@ -29,8 +29,23 @@ def on_offer(team: Team) -> Toolbox:
 
 
 def must_ask_for_skills(user: User, version: Version) -> bool:
-    """A team could read the buyer's skills and plant its own, so launching grants them only to one that they trust."""
-    return SKILLS in version.team.all_tools and version.listing.owner_id not in (None, user.pk)
+    """A team could read the buyer's skills and plant its own, so launching grants them only to one that they trust.
+
+    An organisation's is not that, even to the member who began it, since any owner can add a version.
+    """
+    listing = version.listing
+    is_trusted = listing.is_built_in or (listing.owner_id == user.pk and not listing.organisation_id)
+    return SKILLS in version.team.all_tools and not is_trusted
+
+
+def belongings_opened_by(user: User, grants: Grants) -> list[str]:
+    """The grants that reach the user's own skills, teams or secrets."""
+    tools = {SKILLS, *(tool.name for tool in drafting.tools_of(None))}
+    hosts = set(kept_by(user).values_list("host", flat=True))
+    return [
+        *(name for name in grants.tools if name in tools),
+        *(host for host in grants.hosts if host.lower() in hosts),
+    ]
 
 
 def may_use_skills(user: User, version: Version, grants: Grants) -> bool:

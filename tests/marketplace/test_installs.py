@@ -1,20 +1,24 @@
 """Installing pins a version and its settings; an update asks again for whatever is new."""
 
 import pytest
+from django.utils import timezone
 
 from agents_runtime.core.tools import Grants
 from agents_runtime.template import parse_team
 from agents_runtime.tools import catalogue
 from marketplace.catalog import drafting, permissions, publishing
+from marketplace.catalog.services import save_private_team
 from marketplace.installs import services
 from marketplace.installs.models import Install
 from marketplace.refusals import Refusal
+from marketplace.runs import leases
 from marketplace.runs import services as runs
 from marketplace.runs.models import Run
 from marketplace.runs.orders import order_of
+from marketplace.vault import services as vault
 from tests.support.listings import published, submitted
 from tests.support.organisations import organisation
-from tests.support.runs import audit
+from tests.support.runs import audit, write_file
 from tests.support.teams import team
 
 FIRST = team("- {id: one, role: writer, ask: '{{ goal }} in {{ words }} words'}") + (
@@ -202,3 +206,38 @@ def test_last_months_runs_leave_the_limit_whole(person, first):
     assert [launch(member, first, organisation=str(firm.pk)).status_code for _ in range(2)] == [201, 402]
     Run.objects.update(created_at="2020-01-31T23:59:59Z")
     assert launch(member, first, organisation=str(firm.pk)).status_code == 201
+
+
+def test_a_change_names_a_newer_version_and_runs_only_the_one_that_was_shown(buyer, creator, first):
+    run = Run.objects.get(pk=launch(buyer, first).json()["id"])
+    lease, _ = leases.claim(run.pk)
+    write_file(lease, "main.py", b"print(1)")
+    leases.release(lease)
+    runs.stop(run=run)
+    address, sent = f"/runs/{run.pk}/change", {"goal": "more of it", "cap": "0.05"}
+    assert 'name="version" value="1"' in buyer.browser.get(address).text
+    second = published(creator, FIRST.replace("a.example", "b.example"))
+
+    page = buyer.browser.post(address, {**sent, "version": 1}).text
+    assert [each for each in ("now on version 2", "asks to: Reach b.example.", "more of it") if each not in page] == []
+    buyer.browser.post(address, {**sent, "version": 2})
+    assert run.children.get().version == second
+
+
+@pytest.mark.parametrize("granted", [{"grant": "skills"}, {"grant": "save_team"}, {"host": "a.example"}])
+def test_an_organisations_install_cannot_give_away_what_is_a_members_own(person, creator, granted):
+    version = published(creator, FIRST.replace("[fetch]", "[fetch, skills, save_team]"))
+    owner, member = person(), person()
+    firm = organisation(owner, member, micros=500_000)
+    vault.save(owner=member, host="a.example", header="X-Key", value="the-value-of-a-secret", now=timezone.now())
+    kept, paid_by = install(owner, version, organisation=firm.pk, **{"host": [], **granted}), str(firm.pk)
+
+    refused = launch(member, version, organisation=paid_by).json()["error"]
+    assert f"grants {next(iter(granted.values()))}, which would reach your own" in refused["message"]
+    assert launch(member, version, organisation=paid_by, grants=kept.granted).status_code == 201
+
+
+def test_an_organisation_is_told_why_it_cannot_install_its_owners_unreviewed_version(creator, first):
+    sent = {"version": 2, "organisation": organisation(creator).pk, **SAVED}
+    save_private_team(owner=creator, template=FIRST + "summary: Not reviewed.\n")
+    assert "could not run this version" in creator.browser.post(f"/teams/{first.listing.slug}/install", sent).text

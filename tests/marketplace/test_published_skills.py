@@ -8,6 +8,7 @@ from django.test import Client
 
 from agents_runtime.core.tools import Grants
 from agents_runtime.engine.terms import Terms
+from marketplace.catalog.services import save_private_team
 from marketplace.refusals import Refusal
 from marketplace.runs import equipping
 from marketplace.runs import services as runs
@@ -15,6 +16,7 @@ from marketplace.skills import releases, services, store
 from marketplace.skills.models import Release
 from tests.support.listings import published, with_profile
 from tests.support.memory import on_this_thread
+from tests.support.organisations import organisation
 from tests.support.skills import DOUBLE, skill
 from tests.support.teams import team
 
@@ -93,6 +95,9 @@ def test_only_a_grant_gives_a_strangers_team_the_buyers_skills(maker, buyer):
     optional = published(maker, ASKING + "optional_tools: [skills]\n")
     assert [has_skills(buyer, optional), has_skills(buyer, optional, "skills")] == [False, True]
     assert has_skills(maker, optional)
+    firm = organisation(buyer, maker)
+    save_private_team(owner=maker, template=ASKING, organisation=firm)
+    assert not has_skills(maker, save_private_team(owner=buyer, template=optional.template, organisation=firm))
     needed = published(maker, ASKING + "tools: [skills]\n")
     with pytest.raises(Refusal, match="cannot work without skills"):
         has_skills(buyer, needed)

@@ -15,6 +15,7 @@ from agents_runtime.core.keys import is_within
 from agents_runtime.core.text import clip, printable
 from agents_runtime.engine import checks, forks
 from agents_runtime.engine.order import Order
+from marketplace.catalog import permissions
 from marketplace.installs.queries import version_to_change
 from marketplace.refusals import Refusal
 from marketplace.runs import queries, services
@@ -38,6 +39,8 @@ def change(request: HttpRequest, run_id: UUID) -> HttpResponse:
         form = OrderForm(team, initial=_change_begins_with(earlier, run_in_query(request, "again")))
     elif (form := OrderForm(team, request.POST, files=request.FILES, user=run.owner)).is_valid():
         try:
+            if request.POST.get("version", str(version.number)) != str(version.number):
+                raise Refusal(f"This team is now on version {version.number}. Look at what it asks for, and try again.")
             return redirect("run", services.change(run=run, version=version, **form.request()).pk)
         except Refusal as refusal:
             form.show(refusal)
@@ -45,6 +48,7 @@ def change(request: HttpRequest, run_id: UUID) -> HttpResponse:
     context = {
         "run": run,
         "version": version,
+        "new_permissions": permissions.added(before=run.version.team, after=team),
         "form": form,
         "file_count": len(queries.files(run)) if run.ended_at else 0,
         "check_count": len(kept.rows) + len(kept.commands) + len(kept.tests),
