@@ -3,6 +3,7 @@
 import asyncio
 import json
 import logging
+import time
 from contextlib import suppress
 from typing import Any
 from urllib.parse import parse_qs
@@ -10,6 +11,9 @@ from uuid import UUID
 
 from channels.generic.websocket import AsyncWebsocketConsumer
 from django.conf import settings
+from django.contrib import auth
+from django.contrib.sessions.backends.db import SessionStore
+from django.http import HttpRequest, parse_cookie
 from django.http.request import split_domain_port, validate_host
 from django.urls import path, re_path
 
@@ -21,7 +25,8 @@ from marketplace.runs.journal import watchers_of
 from marketplace.runs.models import Run
 
 LOOK_ANYWAY_S = 1  # the channel layer may drop a nudge
-CLOSE_ENDED, CLOSE_TRY_AGAIN = 1000, 4500
+CHECK_ACCESS_EVERY_S = 5  # a token can be revoked, and a session ended, while the socket is open
+CLOSE_ENDED, CLOSE_NO_ACCESS, CLOSE_TRY_AGAIN = 1000, 4401, 4500
 
 logger = logging.getLogger(__name__)
 
@@ -52,8 +57,14 @@ class RunFeed(AsyncWebsocketConsumer):  # type: ignore[misc]
         self._grew.set()
 
     async def _send_until_ended(self, run_id: UUID, after: int) -> None:
+        checked_at = time.monotonic()
         try:
             while True:
+                if time.monotonic() - checked_at >= CHECK_ACCESS_EVERY_S:
+                    if await database.call(_watcher, self.scope) is None:
+                        await self.close(CLOSE_NO_ACCESS)
+                        return
+                    checked_at = time.monotonic()
                 self._grew.clear()
                 page, is_last = await database.call(_next_page, run_id, after)
                 for event in page:
@@ -83,14 +94,21 @@ def _next_page(run_id: UUID, after: int) -> tuple[list[dict[str, Any]], bool]:
 
 
 def _watchable_run(scope: dict[str, Any]) -> Run | None:
+    user = _watcher(scope)
+    return queries.runs_of(user).filter(pk=scope["url_route"]["kwargs"]["run_id"]).first() if user else None
+
+
+def _watcher(scope: dict[str, Any]) -> User | None:
     headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in scope["headers"]}
     if "authorization" in headers:
-        user = tokens.bearer(headers["authorization"])
-    else:  # a browser sends its cookie for any site's page, so a cookie counts only from our own
-        user = scope["user"] if _is_our_page(headers.get("origin", ""), headers.get("host", "")) else None
-    if not isinstance(user, User):
+        return tokens.bearer(headers["authorization"])
+    # A browser sends its cookie for any site's page, so a cookie counts only from our own.
+    if not _is_our_page(headers.get("origin", ""), headers.get("host", "")):
         return None
-    return queries.runs_of(user).filter(pk=scope["url_route"]["kwargs"]["run_id"]).first()
+    request = HttpRequest()
+    request.session = SessionStore(parse_cookie(headers.get("cookie", "")).get(settings.SESSION_COOKIE_NAME))
+    user = auth.get_user(request)
+    return user if isinstance(user, User) else None
 
 
 def _is_our_page(origin: str, host: str) -> bool:
