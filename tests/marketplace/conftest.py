@@ -6,7 +6,7 @@ import pytest
 from django.conf import settings as django_settings
 from django.test import Client
 
-from marketplace.accounts import tokens
+from marketplace.accounts import mail, tokens
 from marketplace.accounts.services import find_or_create_user
 from marketplace.catalog.services import list_built_in_teams
 from marketplace.ledger import services as ledger
@@ -39,6 +39,7 @@ def _store(db, model, monkeypatch, settings, tmp_path):
         monkeypatch.setenv(name, value)
     files = {**settings.STORAGES["default"], "OPTIONS": {"location": tmp_path / "files"}}
     settings.STORAGES = {**settings.STORAGES, "default": files}
+    monkeypatch.setattr(mail, "WAIT_S", 60)  # so that a busy machine cannot leave the outbox empty
     list_built_in_teams()
 
 

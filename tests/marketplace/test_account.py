@@ -1,19 +1,22 @@
 import importlib
+import queue
 import re
 import socket
+import threading
 from datetime import timedelta
 from types import SimpleNamespace
 
 import pytest
 from allauth.mfa.models import Authenticator
 from django.core.cache import cache
+from django.core.mail import EmailMessage
 from django.core.management import CommandError, call_command
 from django.db import connection
 from django.test import Client
 from django.utils import timezone
 
 from agents_runtime.tools import keyring
-from marketplace.accounts import second_factor, standing, tokens
+from marketplace.accounts import mail, second_factor, standing, tokens
 from marketplace.accounts.models import User
 from marketplace.accounts.services import find_or_create_user
 from tests.support.accounts import PASSWORD, code_for, give_password, reauthenticate, sign_up, turn_on_second_factor
@@ -94,6 +97,17 @@ def test_a_dead_mail_server_breaks_nothing_and_is_named(settings, client):
     assert is_signed_in(browser)
     assert "mail is not working" in browser.first_page.text
     assert "mail is not working" in reset.text
+
+
+def test_a_silent_mail_server_keeps_nobody_waiting_and_few_messages_wait_for_it(monkeypatch):
+    answers, sent = threading.Event(), queue.Queue()
+    monkeypatch.setattr(EmailMessage, "send", lambda message: sent.put((answers.wait(60), message.to)))
+    monkeypatch.setattr(mail, "WAIT_S", 0)
+    monkeypatch.setattr(mail, "_places", threading.Semaphore(1))
+    assert "on its way" in sign_up(ADA).first_page.text
+    assert "mail is not working" in sign_up("grace@example.com").first_page.text
+    answers.set()
+    assert sent.get(timeout=60) == (True, [ADA])
 
 
 def test_only_a_local_store_says_where_its_mail_went(settings, tmp_path):
