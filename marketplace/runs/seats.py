@@ -1,6 +1,6 @@
 """Invitations to play a role.
 
-Addresses are not verified, so an address gives nobody a seat, is never looked up, and is never written to. The seat
+An address need not be confirmed, so it gives nobody a seat, is never looked up, and is never written to. The seat
 goes to the first signed-in user who accepts its secret link, which the buyer passes on.
 """
 
