@@ -22,7 +22,7 @@ from marketplace.accounts import services as accounts
 from marketplace.accounts import standing
 from marketplace.accounts.models import User
 from marketplace.catalog.models import Version
-from marketplace.catalog.queries import latest_version, why_not_runnable
+from marketplace.catalog.queries import why_not_runnable
 from marketplace.ledger import services as ledger
 from marketplace.organisations.models import Organisation
 from marketplace.runs import dispatch, equipping, files, leases, paying, queries, recording, seats, supply
@@ -60,13 +60,11 @@ def continue_run(*, run: Run, cap_micros: int, idempotency_key: str = "") -> Run
     return _start(linked, replace(order_of(run), cap_micros=cap_micros), list(history.carry_over(queries.entries(run))))
 
 
-def change(
-    *, run: Run, goal: str, cap_micros: int, terms: Terms, version: Version | None = None, idempotency_key: str = ""
-) -> Run:
-    """Starts the team, by default its latest version, on a run's files. An input left out keeps its value."""
+def change(*, run: Run, goal: str, cap_micros: int, terms: Terms, version: Version, idempotency_key: str = "") -> Run:
+    """Starts a version of the team on a run's files. An input left out keeps its value."""
     if not (ended := queries.ending(run)) or not ended.files:
         raise refusals.Conflict("Only a run that has ended with files can be changed.")
-    version, earlier = version or latest_version(user=run.owner, slug=run.version.listing.slug), order_of(run)
+    earlier = order_of(run)
     terms = terms.model_copy(update={"inputs": changes.still_offered(earlier, version.team) | terms.inputs})
     with refusals.about("checks"):
         terms = changes.following(earlier, terms)

@@ -133,7 +133,7 @@ def test_trying_again_and_a_change_keep_the_file_or_take_another(buyer, address)
     assert contents(launched(buyer.browser.post(change, FORM | kept))) == contents(run)
     assert contents(launched(buyer.browser.post(change, FORM | kept | csv(b"new")))) == {PATH: b"new"}
     run.refresh_from_db()
-    unsaid = services.change(run=run, goal="More", cap_micros=100_000, terms=Terms())
+    unsaid = services.change(run=run, version=run.version, goal="More", cap_micros=100_000, terms=Terms())
     assert order_of(unsaid).inputs == order_of(run).inputs
 
 

@@ -111,7 +111,7 @@ def test_a_check_is_shown_only_beside_the_files_that_it_ran_on(buyer, model):
 def test_a_change_and_its_fork_carry_the_first_runs_history(buyer, model, unpacked):
     model.replies("one", "two", "three")
     first = run_of(buyer, team("- {id: write, role: writer, ask: '{{ goal }}', writes: a.txt}"))
-    change = carried(services.change(run=first, goal="more", cap_micros=100_000, terms=Terms()))
+    change = carried(services.change(run=first, version=first.version, goal="more", cap_micros=100_000, terms=Terms()))
     fork = carried(services.fork(run=change, step="write", correction="again", cap_micros=100_000))
     [root] = unpacked(first)("rev-list", "HEAD")
     assert unpacked(change)("rev-list", "HEAD")[1:] == unpacked(fork)("rev-list", "HEAD")[1:] == [root]

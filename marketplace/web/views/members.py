@@ -10,13 +10,14 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path, reverse
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from agents_runtime.core.money import format_usd, parse_usd
+from agents_runtime.core.money import parse_usd
 from marketplace.organisations import invitations, queries, services
 from marketplace.organisations.models import Membership
 from marketplace.refusals import Refusal, about
 from marketplace.runs import shared_wallets
 from marketplace.web import mailing
 from marketplace.web.context import signed_in
+from marketplace.web.forms import as_typed
 
 MEMBERS_PER_PAGE = 25
 
@@ -84,8 +85,7 @@ def member(request: HttpRequest, organisation_id: UUID, membership_id: int) -> H
             messages.success(request, f"Saved the role and limit of {them.user.email}.")
             return redirect("members", organisation_id)
     limit = them.monthly_limit_micros
-    dollars = "" if limit is None else format_usd(limit).removeprefix("$").replace(",", "")
-    context = {"me": me, "them": them, "limit": dollars, "refusal": refusal}
+    context = {"me": me, "them": them, "limit": "" if limit is None else as_typed(limit), "refusal": refusal}
     return render(request, "organisations/member.html", context, status=refusal.http_status if refusal else 200)
 
 
