@@ -2,7 +2,7 @@
 
     python -m benchmarks.finding_speed [--no-embedder]
 
-One visitor asks over HTTP, one request at a time, while the store's worker and scheduler run as usual.
+One person asks over HTTP, one request at a time, while the store's worker and scheduler run as usual.
 """
 
 import itertools
@@ -78,9 +78,19 @@ def most_queries(asked: list[Request]) -> int:
     return max(counts[1:])  # the first fills this process's caches
 
 
-def milliseconds(url: str, asked: list[Request]) -> list[float]:
+def session_of_a_member() -> dict[str, str]:
+    from django.test import Client
+
+    from marketplace.accounts.services import find_or_create_user
+
+    client = Client()
+    client.force_login(find_or_create_user(email="member@example.com"))
+    return {name: cookie.value for name, cookie in client.cookies.items()}
+
+
+def milliseconds(url: str, asked: list[Request], cookies: dict[str, str]) -> list[float]:
     taken = []
-    with httpx2.Client(base_url=url, trust_env=False, timeout=60) as client:
+    with httpx2.Client(base_url=url, trust_env=False, timeout=60, cookies=cookies) as client:
         client.get("/")
         for address, job in itertools.islice(itertools.cycle(asked), WARM_UP + max(REQUESTS, len(asked))):
             if job:
@@ -124,13 +134,12 @@ def main() -> None:
         for count in (FEW, MANY):
             seeder.grow_to(count)
             queries[count] = {page: most_queries(asked) for page, asked in requests().items()}
-        print(f"| Page | Median, ms | 95th percentile, ms | Queries at {FEW} | at {MANY:,} |")
+        member = session_of_a_member()
+        print(f"| Page | A visitor: median, ms | 95th | Signed in: median | 95th | Queries at {FEW} | at {MANY:,} |")
         for page, asked in requests().items():
-            cuts = statistics.quantiles(milliseconds(store.url, asked), n=20)
-            print(
-                f"| {page} | {cuts[9]:.0f} | {cuts[18]:.0f} | {queries[FEW][page]} | {queries[MANY][page]} |",
-                flush=True,
-            )
+            timed = (statistics.quantiles(milliseconds(store.url, asked, each), n=20) for each in ({}, member))
+            times = " | ".join(f"{cuts[9]:.0f} | {cuts[18]:.0f}" for cuts in timed)
+            print(f"| {page} | {times} | {queries[FEW][page]} | {queries[MANY][page]} |", flush=True)
 
 
 if __name__ == "__main__":
