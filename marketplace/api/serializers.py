@@ -135,7 +135,7 @@ class InboxQuestionSerializer(Shape):
     """All that an invited person learns of a run."""
 
     id = serializers.UUIDField()
-    team = serializers.CharField(source="run.version.listing.title")
+    team = serializers.CharField(source="run.version.team.label")
     role = serializers.CharField(source="asked.role", help_text="Who asks.")
     seat = serializers.CharField(source="asked.seat", help_text="The role whose person is asked; empty for the buyer.")
     text = serializers.CharField(source="asked.text")

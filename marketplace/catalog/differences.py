@@ -37,7 +37,7 @@ class Difference:
 
 
 def between(before: str, after: str) -> Difference:
-    lines = list(islice(_compared(_lines(before), _lines(after)), MAX_LINES + 1))
+    lines = list(islice(compared(_lines(before), _lines(after)), MAX_LINES + 1))
     return Difference(lines[:MAX_LINES], is_cut=len(lines) > MAX_LINES)
 
 
@@ -59,7 +59,7 @@ def _lines(text: str) -> list[str]:
     return printable(text).removesuffix("\n").split("\n") if text else []
 
 
-def _compared(old: list[str], new: list[str]) -> Iterator[Line]:
+def compared(old: list[str], new: list[str]) -> Iterator[Line]:
     for index, hunk in enumerate(_Matcher(old, new).get_grouped_opcodes(CONTEXT_LINES)):
         if index:
             yield Line("gap", "⋯")

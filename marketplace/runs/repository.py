@@ -55,7 +55,7 @@ def _lineage(run: Run) -> list[Run]:
 
 
 def _record(history: "_History", run: Run) -> None:
-    team = run.version.listing.title
+    team = run.version.team.label
     traced = versions.of(run)
     given = {version.path: version.file for version in traced if version.origin == "given"}
     history.commit(dict.fromkeys(history.tree) | given, "Add the starting files", team, run.created_at)

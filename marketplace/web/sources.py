@@ -2,20 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from difflib import SequenceMatcher
 from typing import Literal
 
 from django.utils.safestring import SafeString, mark_safe
 
 from agents_runtime.core.events import FileRef
 from agents_runtime.core.text import printable
+from marketplace.catalog import differences
 from marketplace.runs import files
 from marketplace.web.highlighting import highlighted
 
 MAX_SHOWN_BYTES = 300_000
 MAX_SHOWN_LINES = 5_000
 MAX_COMPARED_LINES = 2_000  # comparing is quadratic at best
-CONTEXT_LINES = 3
 
 
 @dataclass(frozen=True)
@@ -86,16 +85,9 @@ def difference(path: str, before: FileRef | None, after: FileRef | None) -> Show
 
 def _compared(path: str, old: Text, new: Text) -> Iterator[Line]:
     old_html, new_html = _coloured(path, old), _coloured(path, new)
-    for index, hunk in enumerate(SequenceMatcher(None, old.lines, new.lines).get_grouped_opcodes(CONTEXT_LINES)):
-        if index:
-            yield Line("gap", SafeString("⋯"))
-        for change, old_from, old_to, new_from, new_to in hunk:
-            olds, news = range(old_from, old_to), range(new_from, new_to)
-            if change == "equal":
-                yield from (Line("same", new_html[n], o + 1, n + 1) for o, n in zip(olds, news, strict=True))
-            else:
-                yield from (Line("removed", old_html[o], old=o + 1) for o in olds)
-                yield from (Line("added", new_html[n], new=n + 1) for n in news)
+    for line in differences.compared(old.lines, new.lines):
+        html = new_html[line.new - 1] if line.new else old_html[line.old - 1] if line.old else SafeString(line.text)
+        yield Line(line.kind, html, line.old, line.new)
 
 
 def _coloured(path: str, source: Text) -> list[SafeString]:

@@ -11,6 +11,7 @@ from django.utils import timezone
 from agents_runtime.core.errors import Unavailable
 from agents_runtime.core.memory import Note, Query
 from agents_runtime.programs import conda
+from marketplace.catalog import publishing
 from marketplace.catalog.services import save_private_team
 from marketplace.memories.models import Memory
 from marketplace.runs import equipping, services
@@ -61,6 +62,15 @@ def test_a_buyers_memories_reach_neither_the_creator_nor_another_buyer(buyer, cr
     next_version = save_private_team(owner=creator, template=GARDENER.replace("tend", "grow"))
     assert recalled(buyer, next_version) == ["The gate code is swordfish"]
     assert recalled(buyer, save_private_team(owner=buyer, template=GARDENER)) == []  # another team of the same name
+
+
+def test_a_past_buyer_does_not_learn_the_new_title_of_a_team_gone_private(buyer, creator, version):
+    keep(memory_in_a_run(buyer, version), "A fern")
+    publishing.set_visibility(user=creator, listing=version.listing, visibility="private")
+    save_private_team(owner=creator, template=GARDENER.replace("Scripted gardener", "Unannounced"))
+    for address in ("/memories", f"/memories/{version.listing.slug}"):
+        page = buyer.browser.get(address).text
+        assert ("gardener" in page, "Unannounced" in page) == (True, False)
 
 
 def test_the_page_keeps_a_search_across_pages_and_deletions(buyer, version, monkeypatch):

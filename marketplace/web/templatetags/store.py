@@ -2,6 +2,9 @@ from django import template
 
 from agents_runtime.core.money import format_usd
 from agents_runtime.core.text import printable
+from marketplace.accounts.models import User
+from marketplace.catalog.models import Listing
+from marketplace.catalog.queries import is_insider
 from marketplace.runs import paying
 from marketplace.runs.models import Run
 from marketplace.web.viewing import Viewing
@@ -35,6 +38,12 @@ def signed_usd(micros: int | None) -> str:
 def wallet_in_words(run: Run) -> str:
     organisation = paying.organisation_of(run)
     return f"the wallet of {organisation}" if organisation else "your wallet"
+
+
+@register.filter
+def known_to(listing: Listing, user: User) -> str:
+    """A team that has gone private may since have a title that its past buyers should not read."""
+    return listing.title if listing.offered_id or is_insider(user, listing) else listing.name
 
 
 @register.filter

@@ -118,7 +118,7 @@ def update(request: HttpRequest, install_id: UUID) -> HttpResponse:
 def uninstall(request: HttpRequest, install_id: UUID) -> HttpResponse:
     found = get_object_or_404(queries.managed_by(signed_in(request)), pk=install_id)
     services.uninstall(user=signed_in(request), install=found)
-    messages.success(request, f"Removed {found.listing.title} from {found.place}. Its runs and memories stay.")
+    messages.success(request, f"Removed {found.version.team.label} from {found.place}. Its runs and memories stay.")
     return redirect("my-agents")
 
 
