@@ -56,6 +56,7 @@ class Seeder:
             self._add(range(self.made, min(self.made + 500, count)))
         with connection.cursor() as cursor:
             cursor.execute("VACUUM ANALYZE")  # as autovacuum would have, in a store that grew over months
+            cursor.execute("CHECKPOINT")
 
     @transaction.atomic
     def _add(self, numbers: range) -> None:

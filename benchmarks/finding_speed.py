@@ -28,7 +28,7 @@ from tests.support.store import Store
 from tests.support.waiting import until
 
 FEW, MANY = 100, 10_000
-REQUESTS, WARM_UP, COUNTED = 100, 10, 20
+REQUESTS, WARM_UP, COUNTED = 300, 30, 20
 COMMON_WORDS = ["team", "run", "writes", "model file"]  # each is in thousands of the listings
 FILTERS = [
     "",
@@ -50,7 +50,7 @@ def requests() -> dict[str, list[Request]]:
     words = [query for kind, queries in kinds if kind != "jobs" for query in queries] + COMMON_WORDS
     random.Random(0).shuffle(words)
     slugs = list(in_the_store().order_by("-install_count", "pk").values_list("slug", flat=True))
-    busy_and_any = zip(slugs, random.Random(0).sample(slugs, REQUESTS), strict=False)
+    busy_and_any = zip(slugs, random.Random(0).sample(slugs, min(len(slugs), REQUESTS)), strict=False)
     return {
         "Search": [(f"/teams?{urlencode({'q': each})}", "") for each in words],
         "Search, API": [(f"/api/v1/teams?{urlencode({'q': each})}", "") for each in words],

@@ -7,8 +7,9 @@ from typing import get_args
 
 from django.contrib.postgres.aggregates import ArrayAgg, StringAgg
 from django.db import models
-from django.db.models import F, Q, QuerySet
+from django.db.models import Count, F, Q, QuerySet, Value
 from django.db.models.expressions import Combinable, RawSQL
+from django.db.models.functions import Lower
 
 from agents_runtime.core.text import printable
 from agents_runtime.template.presentation import Category
@@ -58,24 +59,38 @@ class Wanted:
 @dataclass(frozen=True)
 class Results:
     ids: list[int]  # in order; `cards` turns a page of them into listings
+    total: int
     categories: dict[str, int]  # how many each would show
     tags: list[str]  # the commonest among the first results
     corrected: dict[str, str]
 
 
-def browse(*, user: User | None, wanted: Wanted) -> Results:
+def browse(*, user: User | None, wanted: Wanted, most: int = TAGS_FROM_FIRST) -> Results:
+    """The results hold at least the first `most`."""
     visible = queries.visible_to(user).order_by()
     found = find(wanted.words, among=_scope(user)) if wanted.words else None
     listings = _filtered(visible.filter(_one_of(found.scores)) if found else visible, wanted)
-    in_category = Q(category=wanted.category) if wanted.category else None
-    ordered = ArrayAgg("pk", order_by=_ORDERS[wanted.sort], filter=in_category)
-    rows = listings.aggregate(ids=ordered, categories=StringAgg("category", " "))
-    ids, counts = rows["ids"] or [], Counter((rows["categories"] or "").split())
     if found and wanted.sort == Sort.BEST:
-        ids.sort(key=found.scores.__getitem__, reverse=True)
+        ids, counts = _best_first(listings, wanted.category, found.scores)
+    else:
+        ids, counts = _first_in_order(listings, wanted, most=max(most, TAGS_FROM_FIRST))
     tags = Counter(tag for each in _with_ids(ids[:TAGS_FROM_FIRST]).values_list("tags", flat=True) for tag in each)
     commonest = sorted(tags.keys() - set(wanted.tags), key=lambda tag: (-tags[tag], tag))[:MAX_TAGS]
-    return Results(ids, {name: counts[name] for name in CATEGORIES}, commonest, found.corrected if found else {})
+    total = counts[wanted.category] if wanted.category else counts.total()
+    categories = {name: counts[name] for name in CATEGORIES}
+    return Results(ids, total, categories, commonest, found.corrected if found else {})
+
+
+def _best_first(listings: QuerySet[Listing], category: str, scores: dict[int, float]) -> tuple[list[int], Counter[str]]:
+    ordered = ArrayAgg("pk", order_by=_POPULAR, filter=Q(category=category) if category else None)
+    rows = listings.aggregate(ids=ordered, categories=StringAgg("category", " "))
+    return sorted(rows["ids"] or [], key=scores.__getitem__, reverse=True), Counter((rows["categories"] or "").split())
+
+
+def _first_in_order(listings: QuerySet[Listing], wanted: Wanted, *, most: int) -> tuple[list[int], Counter[str]]:
+    counts = Counter(dict(listings.values_list("category").annotate(count=Count("*"))))
+    listed = listings.filter(category=wanted.category) if wanted.category else listings
+    return list(listed.order_by(*_ORDERS[wanted.sort]).values_list("pk", flat=True)[:most]), counts
 
 
 def suggest(*, user: User | None, job: str) -> list[Listing]:
@@ -94,7 +109,7 @@ def look_up(*, user: User | None, words: str) -> list[int]:
     ranked = _ranked(visible, find(words, among=_scope(user)).scores)
     literal = visible
     for word in words.split()[:MAX_LITERAL_WORDS]:
-        literal = literal.filter(Q(slug__icontains=word) | Q(title__icontains=word) | Q(summary__icontains=word))
+        literal = literal.filter(lowered__contains=Lower(Value(word)))
     ids = literal.aggregate(named=ArrayAgg("pk", filter=Q(slug=words)), all=ArrayAgg("pk", order_by="pk"))
     exact = set(ids["all"] or [])
     first = [*(ids["named"] or []), *filter(exact.__contains__, ranked), *(ids["all"] or [])]
@@ -102,7 +117,7 @@ def look_up(*, user: User | None, words: str) -> list[int]:
 
 
 def cards(ids: Sequence[int]) -> list[Listing]:
-    """With all that parts/team_card.html reads, in the order given."""
+    """With all that a team's card shows, in the order given."""
     listings = {each.pk: each for each in _with_ids(ids).select_related("owner__profile", "organisation")}
     return [listings[pk] for pk in ids if pk in listings]
 
@@ -111,8 +126,8 @@ def _scope(user: User | None) -> Scope:
     if user is None:
         return Scope()
     # Only these can be visible without being public, and both have an index.
-    theirs = queries.visible_to(user).filter(Q(owner=user) | Q(organisation__isnull=False)).order_by()
-    return Scope(list(theirs.values_list("pk", flat=True)))
+    theirs = Q(owner=user) | Q(organisation__isnull=False)
+    return Scope(lambda: queries.visible_to(user).filter(theirs).order_by().values_list("pk", flat=True))
 
 
 def _filtered(listings: QuerySet[Listing], wanted: Wanted) -> QuerySet[Listing]:

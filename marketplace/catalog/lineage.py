@@ -39,7 +39,9 @@ def why_not_forkable(user: User | None, version: Version) -> str:
         return "This is a draft's test run. Publish the draft first."
     if len(list(ancestors(version))) >= MAX_GENERATIONS:
         return f"A line of forks has at most {MAX_GENERATIONS} teams."
-    if listing.is_built_in or (user and queries.edited_by(user).filter(pk=listing.pk).exists()):
+    if listing.is_built_in or (
+        user and queries.is_insider(user, listing) and queries.edited_by(user).filter(pk=listing.pk).exists()
+    ):
         return ""
     if not (queries.is_insider(user, listing) or (listing.offered_id and version.state == Version.State.APPROVED)):
         return "This team is no longer offered."

@@ -2,8 +2,8 @@ import functools
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
-from django.db.models import Q
-from django.db.models.functions import Now
+from django.db.models import Q, Value
+from django.db.models.functions import Concat, Lower, Now
 
 from agents_runtime.template import Team, reread_team
 from marketplace.accounts.models import User
@@ -37,6 +37,12 @@ class Listing(models.Model):
     tags = ArrayField(models.TextField(), db_default=[], default=list)
     role_titles = ArrayField(models.TextField(), db_default=[], default=list)
     permissions = ArrayField(models.TextField(), db_default=[], default=list)  # each a `permissions.Kind`
+
+    lowered = models.GeneratedField(  # comparing without case at each search is slow
+        expression=Lower(Concat("slug", Value(" "), "title", Value(" "), "summary", output_field=models.TextField())),
+        output_field=models.TextField(),
+        db_persist=True,
+    )
 
     # Kept by the apps that count them.
     rating_count = models.PositiveIntegerField(db_default=0, default=0)

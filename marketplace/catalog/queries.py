@@ -87,4 +87,4 @@ def _own(user: User) -> Q:
 
 
 def _inside(user: User | None) -> Q:
-    return _own(user) | Q(organisation__in=organisations.joined_by(user)) if user else Q(pk=None)
+    return _own(user) | Q(organisation__in=user.memberships.values("organisation")) if user else Q(pk=None)

@@ -1,5 +1,6 @@
 """The triggers in migrations/0002_guards.py keep these tables honest, whatever code or person writes to them."""
 
+from django.conf import settings
 from django.db import models
 from django.db.models import F, Q
 from django.db.models.functions import Now
@@ -10,6 +11,10 @@ from marketplace.accounts.models import Party
 class Currency(models.TextChoices):
     USD = "usd"
     DEMO = "demo"  # play money: no transfer can turn it into the other kind
+
+    @classmethod
+    def in_use(cls) -> "Currency":
+        return cls.DEMO if settings.LOCAL_MODE else cls.USD
 
 
 class Wallet(models.Model):

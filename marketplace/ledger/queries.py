@@ -2,7 +2,7 @@ from dataclasses import dataclass
 
 from django.db.models import Case, F, Q, QuerySet, When
 
-from marketplace.accounts.models import Party
+from marketplace.accounts.models import Party, User
 from marketplace.ledger.models import Account, Currency, Transfer, Wallet
 
 _OWNERS = (Account.Kind.AVAILABLE, Account.Kind.HELD)
@@ -15,7 +15,16 @@ class Balance:
 
 
 def balance(wallet: Wallet) -> Balance:
-    by_kind = dict(wallet.accounts.values_list("kind", "balance_micros"))
+    return _balance(wallet.accounts.all())
+
+
+def balance_of(user: User) -> Balance:
+    """Of the wallet that they spend from, in one query: every page shows it."""
+    return _balance(Account.objects.filter(wallet__party=user.party_id, wallet__currency=Currency.in_use()))
+
+
+def _balance(accounts: QuerySet[Account]) -> Balance:
+    by_kind = dict(accounts.values_list("kind", "balance_micros"))
     return Balance(*(by_kind.get(kind, 0) for kind in _OWNERS))
 
 

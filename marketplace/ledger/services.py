@@ -21,8 +21,7 @@ _ROUTES = {
 
 def wallet_of(party: Party) -> Wallet:
     """The wallet that this store spends from: play money in local mode, real money otherwise."""
-    currency = Currency.DEMO if settings.LOCAL_MODE else Currency.USD
-    return Wallet.objects.get_or_create(party=party, currency=currency)[0]
+    return Wallet.objects.get_or_create(party=party, currency=Currency.in_use())[0]
 
 
 def lock(wallet: Wallet) -> None:

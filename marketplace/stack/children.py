@@ -1,9 +1,11 @@
 """The two children of `up` that have no command line of their own: `web FD` and `model PORT`."""
 
+import gc
 import signal
 import socket
 import sys
 from dataclasses import replace
+from importlib import import_module
 
 from agents_runtime.core.errors import Unavailable
 from agents_runtime.local_model import server
@@ -22,6 +24,9 @@ def web(listener_fd: int) -> None:
         timeout_graceful_shutdown=2,
         ws_max_size=MAX_SOCKET_MESSAGE_BYTES,
     )
+    config.load()
+    import_module("marketplace.config.urls")
+    gc.freeze()  # or the collector would walk every loaded module, in the middle of some request
     uvicorn.Server(config).run(sockets=[socket.socket(fileno=listener_fd)])
 
 

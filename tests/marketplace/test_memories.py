@@ -59,7 +59,7 @@ def test_a_buyers_memories_reach_neither_the_creator_nor_another_buyer(buyer, cr
     assert Client().get(address).url.startswith("/accounts/login/")
     assert buyer.browser.get(f"{address}/delete").status_code == 405
 
-    next_version = save_private_team(owner=creator, template=GARDENER.replace("tend", "grow"))
+    next_version = published(creator, GARDENER.replace("tend", "grow"))
     assert recalled(buyer, next_version) == ["The gate code is swordfish"]
     assert recalled(buyer, save_private_team(owner=buyer, template=GARDENER)) == []  # another team of the same name
 

@@ -17,6 +17,7 @@ from marketplace.web.views.teams import DRAFT_GOAL, MAX_DRAFT_CHARS
 FRONT_DOOR_TEAM = "software-company"
 TEAMS_ON_HOME = 24
 TEAMS_PER_PAGE = 12
+MAX_BROWSED = 120_000
 
 
 @require_safe
@@ -31,8 +32,9 @@ def browse(request: HttpRequest) -> HttpResponse:
     embedder.if_ready()
     form = BrowseForm(request.GET)
     wanted = form.wanted()
-    results = browsing.browse(user=visitor(request), wanted=wanted)
-    page = Paginator(results.ids, TEAMS_PER_PAGE).get_page(request.GET.get("page"))
+    asked = Paginator(range(MAX_BROWSED), TEAMS_PER_PAGE).get_page(request.GET.get("page"))
+    results = browsing.browse(user=visitor(request), wanted=wanted, most=asked.end_index())
+    page = Paginator(range(min(results.total, MAX_BROWSED)), TEAMS_PER_PAGE).get_page(asked.number)
     context = {
         "form": form,
         "selects": [form["price"], form["rating"], form["sort"]],
@@ -40,7 +42,7 @@ def browse(request: HttpRequest) -> HttpResponse:
         "corrected": list(results.corrected.items()),
         "results": results,
         "page": page,
-        "listings": browsing.cards(list(page)),
+        "listings": browsing.cards([results.ids[at] for at in page if at < len(results.ids)]),
         "in_all_categories": sum(results.categories.values()),
         "is_filtered": bool(
             wanted.category or wanted.tags or wanted.without or wanted.max_cost_micros or wanted.min_stars

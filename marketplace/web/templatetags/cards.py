@@ -1,0 +1,69 @@
+"""A team's card. Drawing a page of them is the slowest part of a search, so each is kept by all that it shows."""
+
+import functools
+from dataclasses import dataclass
+
+from django import template
+from django.template.loader import render_to_string
+
+from marketplace.catalog.models import Listing
+
+MAX_KEPT = 5_000
+
+register = template.Library()
+
+
+@dataclass(frozen=True)
+class Card:
+    slug: str
+    title: str
+    summary: str
+    by: str
+    category: str
+    standing: str  # unless it is public
+    role_titles: tuple[str, ...]
+    rating: float | None
+    rating_count: int
+    install_count: int
+    typical_cost_micros: int | None
+
+
+@register.simple_tag
+def team_card(listing: Listing, job_form: str = "") -> str:
+    """The listing should come with its "owner__profile" and "organisation". `job_form` is the id of a form to send."""
+    card = Card(
+        slug=listing.slug,
+        title=listing.title,
+        summary=listing.summary,
+        by=_by(listing),
+        category=listing.category,
+        standing=_standing(listing),
+        role_titles=tuple(listing.role_titles),
+        rating=listing.rating,
+        rating_count=listing.rating_count,
+        install_count=listing.install_count,
+        typical_cost_micros=listing.typical_cost_micros,
+    )
+    return _drawn(card, job_form)
+
+
+@functools.lru_cache(maxsize=MAX_KEPT)
+def _drawn(card: Card, job_form: str) -> str:
+    return render_to_string("parts/team_card.html", {"card": card, "job_form": job_form})
+
+
+def _by(listing: Listing) -> str:
+    if listing.is_built_in:
+        return "Built in"
+    if listing.organisation:
+        return listing.organisation.name
+    profile = getattr(listing.owner, "profile", None)
+    return f"By {profile.name if profile else 'a member'}"
+
+
+def _standing(listing: Listing) -> str:
+    if listing.taken_down_at:
+        return "Taken down"
+    if not listing.offered_id:
+        return "Private"
+    return "Unlisted" if listing.visibility == Listing.Visibility.UNLISTED else ""
