@@ -61,7 +61,7 @@ class Teams(ListAPIView[Listing]):
         if not (words := request.query_params.get("q", "").strip()):
             return self.list(request)
         pages = BestFirst()
-        listings = browsing.cards(pages.page_of(browsing.look_up(user=self._reader(), words=words), request))
+        listings = browsing.in_brief(pages.page_of(browsing.look_up(user=self._reader(), words=words), request))
         return pages.get_paginated_response(self.get_serializer(listings, many=True).data)
 
     def _reader(self) -> User | None:

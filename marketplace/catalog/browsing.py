@@ -9,7 +9,8 @@ from django.contrib.postgres.aggregates import ArrayAgg, StringAgg
 from django.db import models
 from django.db.models import Count, F, Q, QuerySet, Value
 from django.db.models.expressions import Combinable, RawSQL
-from django.db.models.functions import Lower
+from django.db.models.functions import Lower, StrIndex
+from django.db.models.lookups import GreaterThan
 
 from agents_runtime.core.text import printable
 from agents_runtime.template.presentation import Category
@@ -109,7 +110,7 @@ def look_up(*, user: User | None, words: str) -> list[int]:
     ranked = _ranked(visible, find(words, among=_scope(user)).scores)
     literal = visible
     for word in words.split()[:MAX_LITERAL_WORDS]:
-        literal = literal.filter(lowered__contains=Lower(Value(word)))
+        literal = literal.filter(GreaterThan(StrIndex("lowered", Lower(Value(word))), 0))  # quicker than LIKE
     ids = literal.aggregate(named=ArrayAgg("pk", filter=Q(slug=words)), all=ArrayAgg("pk", order_by="pk"))
     exact = set(ids["all"] or [])
     first = [*(ids["named"] or []), *filter(exact.__contains__, ranked), *(ids["all"] or [])]
@@ -118,16 +119,24 @@ def look_up(*, user: User | None, words: str) -> list[int]:
 
 def cards(ids: Sequence[int]) -> list[Listing]:
     """With all that a team's card shows, in the order given."""
-    listings = {each.pk: each for each in _with_ids(ids).select_related("owner__profile", "organisation")}
-    return [listings[pk] for pk in ids if pk in listings]
+    return _in_order(ids, _with_ids(ids).select_related("owner__profile", "organisation"))
+
+
+def in_brief(ids: Sequence[int]) -> list[Listing]:
+    return _in_order(ids, _with_ids(ids).only("slug", "name", "title", "summary", "visibility"))
+
+
+def _in_order(ids: Sequence[int], listings: QuerySet[Listing]) -> list[Listing]:
+    by_id = {each.pk: each for each in listings}
+    return [by_id[pk] for pk in ids if pk in by_id]
 
 
 def _scope(user: User | None) -> Scope:
     if user is None:
         return Scope()
     # Only these can be visible without being public, and both have an index.
-    theirs = Q(owner=user) | Q(organisation__isnull=False)
-    return Scope(lambda: queries.visible_to(user).filter(theirs).order_by().values_list("pk", flat=True))
+    theirs = queries.visible_to(user).filter(Q(owner=user) | Q(organisation__isnull=False)).order_by()
+    return Scope(list(theirs.values_list("pk", flat=True)))
 
 
 def _filtered(listings: QuerySet[Listing], wanted: Wanted) -> QuerySet[Listing]:

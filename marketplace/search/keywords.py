@@ -5,15 +5,19 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from django.contrib.postgres.aggregates import ArrayAgg
-
 from marketplace.search import spelling, synonyms, terms
-from marketplace.search.models import Document, Posting
-from marketplace.search.scope import Scope
+from marketplace.search.models import Posting
+from marketplace.search.scope import IN_SCOPE, Scope
 
 CORRECTED_SHARE, SYNONYM_SHARE = 0.8, 0.6  # of what the word itself would count for
 UNKNOWN_SHARE = 0.5  # of the rarest word's weight
 TELLING_WORDS = 4  # nobody's listing has all the words of a long description
+
+_TOTAL = f"SELECT count(*) FROM search_document WHERE {IN_SCOPE}"
+_PLACES = f"""
+    SELECT stem, place, array_agg(listing_id) FROM search_posting
+    WHERE stem = ANY(%(stems)s) AND {IN_SCOPE} GROUP BY stem, place
+"""
 
 Places = list[tuple[float, list[int]]]  # what a stem counts for, and in which listings
 
@@ -38,7 +42,7 @@ def matches(stems: dict[str, str], *, among: Scope, correct_from_chars: int) -> 
         holders[word] = _holders({meant[word][1]: CORRECTED_SHARE} if word in meant else shares, places)
     counted = _without_seams(holders)
     return Matches(
-        scores=_scores(counted, total=Document.objects.filter(among.rows).count()) if any(counted) else {},
+        scores=_scores(counted, total=among.rows(_TOTAL)[0][0]) if any(counted) else {},
         whole=_in_all(counted),
         corrected={word: better for word, (better, _) in meant.items()},
         unknown=unknown,
@@ -46,9 +50,8 @@ def matches(stems: dict[str, str], *, among: Scope, correct_from_chars: int) -> 
 
 
 def _places(stems: Collection[str], among: Scope) -> dict[str, Places]:
-    rows = Posting.objects.filter(among.rows, stem__in=stems).values_list("stem", "place")
     found = defaultdict(list)
-    for stem, place, listings in rows.annotate(listings=ArrayAgg("listing")):
+    for stem, place, listings in among.rows(_PLACES, stems=list(stems)) if stems else ():
         found[stem].append((place / Posting.Place.TITLE, listings))
     return dict(found)
 

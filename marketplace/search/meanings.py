@@ -12,7 +12,7 @@ from django.db.models.functions import Now
 
 from marketplace.search import embedder, terms
 from marketplace.search.models import Document
-from marketplace.search.scope import Scope
+from marketplace.search.scope import IN_SCOPE, Scope
 
 if TYPE_CHECKING:
     from agents_runtime.memory.bert import Bert, Floats
@@ -24,6 +24,8 @@ UNRELATED_COSINE, ENOUGH_COSINE, SAME_COSINE = 0.2, 0.38, 0.65
 PATIENCE_S = 0.3  # when queries come faster than they are embedded, the rest go by their words
 MAX_EMBEDDED_AT_ONCE, CATCH_UP_S = 200, 4
 LEAST_CHARS_PER_PIECE = 3.5
+
+_GISTS = f"SELECT listing_id, gist FROM search_document WHERE listing_id = ANY(%(near)s::bigint[]) AND {IN_SCOPE}"
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ class Pending:
             self.vector.cancel()
             return {}
         near = _vectors(self.model.name, len(vector)).nearest(vector, most=MAX_NEAREST, least_cosine=UNRELATED_COSINE)
-        gists = Document.objects.filter(among.rows, pk__in=near).values_list("pk", "gist")
+        gists = among.rows(_GISTS, near=list(near))
         return {pk: self._near(near[pk], gist) for pk, gist in gists}
 
     def gibberish(self, words: Sequence[str]) -> list[str]:

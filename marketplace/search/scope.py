@@ -1,19 +1,23 @@
 """Whose words a reader's search may draw on."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from typing import Any
 
-from django.db.models import Q
+from django.db import connection
+
+# For a document or a posting. The index knows which are public, which spares it a join.
+IN_SCOPE = "(is_public OR listing_id = ANY(%(insider_of)s::bigint[]))"
 
 
 @dataclass(frozen=True)
 class Scope:
-    """The store's public listings, and these others. The index knows which are public, which spares it a join."""
+    """The store's public listings, and these others."""
 
-    insider_of: Callable[[], Iterable[int]] = tuple  # asked late, while the query is being embedded
+    insider_of: Sequence[int] = ()
 
-    @cached_property
-    def rows(self) -> Q:
-        """Of `Document` or `Posting`."""
-        return Q(is_public=True) | Q(listing__in=list(self.insider_of()))
+    def rows(self, sql: str, **values: Any) -> list[Any]:
+        """A search makes up to ten small queries, and the ORM would take longer to write each than it takes to run."""
+        with connection.cursor() as cursor:
+            cursor.execute(sql, {"insider_of": list(self.insider_of), **values})
+            return list(cursor.fetchall())

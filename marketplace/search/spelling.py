@@ -5,10 +5,8 @@ import string
 from collections.abc import Sequence
 
 from django.db import connection
-from django.db.models import Count
 
-from marketplace.search.models import Posting
-from marketplace.search.scope import Scope
+from marketplace.search.scope import IN_SCOPE, Scope
 
 MAX_CORRECTED = 4
 MAX_WORD_CHARS = 20
@@ -28,6 +26,10 @@ _INDEXED_BY_PREFIX = """
         SELECT DISTINCT stem FROM search_posting WHERE stem >= prefix AND stem < prefix || '~' ORDER BY stem LIMIT %s
     ) indexed
 """
+_COMMONEST_FIRST = f"""
+    SELECT word, stem FROM search_posting WHERE stem = ANY(%(stems)s::text[]) AND {IN_SCOPE}
+    GROUP BY word, stem ORDER BY count(*) DESC, word
+"""
 
 
 def corrections(unknown: Sequence[str], *, among: Scope, shortest: int) -> dict[str, tuple[str, str]]:
@@ -41,8 +43,7 @@ def corrections(unknown: Sequence[str], *, among: Scope, shortest: int) -> dict[
         stems = dict(cursor.fetchall())
         cursor.execute(_INDEXED_BY_PREFIX, [[word[:PREFIX_CHARS] for word in slips], MAX_STEMS_PER_PREFIX])
         near = {*stems.values(), *(stem for (stem,) in cursor.fetchall())}
-    rows = Posting.objects.filter(among.rows, stem__in=near).values_list("word", "stem").annotate(uses=Count("*"))
-    known = {word: stem for word, stem, _ in rows.order_by("-uses", "word")}
+    known = dict(among.rows(_COMMONEST_FIRST, stems=list(near)))
     meant = {word: _meant(word, slips[word], stems, known) for word in slips}
     return {word: (better, known[better]) for word, better in meant.items() if better}
 
