@@ -114,3 +114,12 @@ def test_a_profile_shows_public_teams_only(buyer, client):
 
     User.objects.filter(pk=buyer.pk).update(suspended_at=timezone.now())
     assert client.get(address).status_code == 404
+
+
+def test_nine_in_ten_is_said_only_of_ten_runs_or_more(person, buyer, client):
+    version = offered(person())
+    for micros in range(1_000, 10_000, 1_000):
+        ended(buyer, version, micros)
+    assert "The dearest: $0.009" in page(client, version)
+    ended(buyer, version, 1_000)
+    assert "Nine in ten: up to $0.009" in page(client, version)
