@@ -16,6 +16,6 @@ def tools_of(owner: User | None) -> list[Tool]:
         assert owner
         listing = await database.call(services.save_draft, owner=owner, team=team)
         page = reverse("listing", args=[listing.slug])
-        return f"Saved as your private team {listing.name}, at {page}. The home page lists it with the others."
+        return f"Saved as your private team {listing.name}, at {page}. The studio lists it with your others."
 
     return [drafting.save_team(keep)]
