@@ -25,7 +25,7 @@ class Line:
 @dataclass(frozen=True)
 class Difference:
     lines: list[Line]
-    is_cut: bool
+    is_cut: bool = False
 
     @property
     def added(self) -> int:

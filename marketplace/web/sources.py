@@ -1,14 +1,13 @@
 """A file, or the difference between two versions of it, as numbered and highlighted lines."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
 
 from django.utils.safestring import SafeString, mark_safe
 
 from agents_runtime.core.events import FileRef
 from agents_runtime.core.text import printable
-from marketplace.catalog import differences
+from marketplace.catalog.differences import Difference, Line, compared
 from marketplace.runs import files
 from marketplace.web.highlighting import highlighted
 
@@ -29,25 +28,10 @@ class Text:
 
 
 @dataclass(frozen=True)
-class Line:
-    kind: Literal["same", "added", "removed", "gap"]
-    html: SafeString
-    old: int | None = None
-    new: int | None = None
+class Shown(Difference):
+    """Its lines hold highlighted HTML, marked as safe."""
 
-
-@dataclass(frozen=True)
-class Shown:
-    lines: list[Line]
     note: str = ""
-
-    @property
-    def added(self) -> int:
-        return sum(line.kind == "added" for line in self.lines)
-
-    @property
-    def removed(self) -> int:
-        return sum(line.kind == "removed" for line in self.lines)
 
 
 def text_of(file: FileRef | None) -> Text:
@@ -64,30 +48,30 @@ def text_of(file: FileRef | None) -> Text:
 def whole(path: str, file: FileRef | None) -> Shown:
     source = text_of(file)
     if source.is_binary:
-        return Shown([], "This is not a text file, so it is not shown.")
+        return Shown([], note="This is not a text file, so it is not shown.")
     lines = [Line("same", html, new=number) for number, html in enumerate(_coloured(path, source), 1)]
     if source.is_cut:
-        return Shown(lines, "This file is long, so only its beginning is shown.")
-    return Shown(lines, "" if lines else "This file is empty.")
+        return Shown(lines, note="This file is long, so only its beginning is shown.")
+    return Shown(lines, note="" if lines else "This file is empty.")
 
 
 def difference(path: str, before: FileRef | None, after: FileRef | None) -> Shown:
     if before == after:
-        return Shown([], "This step wrote the file again and changed nothing.")
+        return Shown([], note="This step wrote the file again and changed nothing.")
     old, new = text_of(before), text_of(after)
     if old.is_binary or new.is_binary:
-        return Shown([], "This is not a text file, so its changes are not shown.")
+        return Shown([], note="This is not a text file, so its changes are not shown.")
     if old.is_cut or new.is_cut or min(len(old.lines), len(new.lines)) > MAX_COMPARED_LINES:
-        return Shown([], "This file is too long to compare. Choose Whole file to read it.")
+        return Shown([], note="This file is too long to compare. Choose Whole file to read it.")
     lines = list(_compared(path, old, new))
-    return Shown(lines, "" if lines else "No line differs: the file is empty, or only its line endings changed.")
+    return Shown(lines, note="" if lines else "No line differs: the file is empty, or only its line endings changed.")
 
 
 def _compared(path: str, old: Text, new: Text) -> Iterator[Line]:
     old_html, new_html = _coloured(path, old), _coloured(path, new)
-    for line in differences.compared(old.lines, new.lines):
+    for line in compared(old.lines, new.lines):
         html = new_html[line.new - 1] if line.new else old_html[line.old - 1] if line.old else SafeString(line.text)
-        yield Line(line.kind, html, line.old, line.new)
+        yield replace(line, text=html)
 
 
 def _coloured(path: str, source: Text) -> list[SafeString]:

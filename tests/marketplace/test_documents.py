@@ -29,7 +29,7 @@ def kept(content):
 
 
 def plain(line):
-    return unescape(re.sub("<.*?>", "", line.html))
+    return unescape(re.sub("<.*?>", "", line.text))
 
 
 def test_hostile_markdown_is_only_text():
@@ -109,7 +109,7 @@ def test_a_diff_has_the_changes_and_the_lines_near_them():
 def test_large_and_binary_files_are_bounded(content, lines, said, said_of_diff):
     shown = sources.whole("a.py", kept(content))
     assert (len(shown.lines), said in shown.note) == (lines, True)
-    assert sum(len(line.html) for line in shown.lines) <= sources.MAX_SHOWN_BYTES
+    assert sum(len(line.text) for line in shown.lines) <= sources.MAX_SHOWN_BYTES
     assert said_of_diff in sources.difference("a.py", kept(b"y\n"), kept(content)).note
 
 
