@@ -10,6 +10,19 @@ from marketplace.accounts.models import User
 from marketplace.organisations.models import Organisation
 
 
+class Pricing(models.TextChoices):
+    FREE = "free"
+    PER_RUN = "per_run", "Per run"
+    ONE_TIME = "one_time", "One-time purchase"
+    PER_SUCCESS = "per_success", "Per success"
+    GUARANTEED = "guaranteed"
+
+    @property
+    def is_for_results(self) -> bool:
+        """Whether the fee is due only on `verified`, and the code is kept back until it is paid."""
+        return self in (Pricing.PER_SUCCESS, Pricing.GUARANTEED)
+
+
 class Listing(models.Model):
     class Visibility(models.TextChoices):
         PRIVATE = "private"
@@ -27,6 +40,14 @@ class Listing(models.Model):
     taken_down_at = models.DateTimeField(null=True)
     taken_down_for = models.TextField(db_default="", default="", blank=True)
     created_at = models.DateTimeField(db_default=Now())
+
+    # The creator's price. A run copies it at launch.
+    pricing = models.CharField(max_length=20, choices=Pricing, db_default=Pricing.FREE, default=Pricing.FREE)
+    price_micros = models.BigIntegerField(db_default=0, default=0)
+    cover_micros = models.BigIntegerField(db_default=0, default=0)  # the most that a guaranteed run may cost the stake
+    # In hundredths of a percent of the creators' share: what new forks will owe, and what this one owes its parent.
+    royalty_asked_bps = models.PositiveIntegerField(db_default=0, default=0)
+    royalty_owed_bps = models.PositiveIntegerField(db_default=0, default=0)
 
     # `shelf.refresh` sets these from the above and the versions, so that a list reads one table.
     offered = models.ForeignKey("Version", on_delete=models.PROTECT, null=True, related_name="+")  # to strangers
@@ -58,6 +79,12 @@ class Listing(models.Model):
             models.UniqueConstraint(fields=["organisation", "name"], name="one_listing_per_organisation_and_name"),
             models.CheckConstraint(
                 condition=Q(organisation=None, is_scratch=False) | Q(visibility="private"), name="stays_private"
+            ),
+            models.CheckConstraint(
+                condition=Q(pricing="free", price_micros=0, cover_micros=0)
+                | Q(pricing__in=["per_run", "one_time", "per_success"], price_micros__gt=0, cover_micros=0)
+                | Q(pricing="guaranteed", cover_micros__gt=0, price_micros__gte=models.F("cover_micros")),
+                name="price_fits_its_kind",
             ),
         ]
 

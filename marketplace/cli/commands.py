@@ -53,14 +53,13 @@ def audit(arguments: Namespace) -> int:
     with attached():
         from django.db import connection, transaction
 
-        from marketplace.ledger import audit as ledger_audit
+        from marketplace.books import audit as books
         from marketplace.ledger.models import Transfer
-        from marketplace.runs import audit as runs_audit
         from marketplace.runs.models import Run
 
         with transaction.atomic(), connection.cursor() as cursor:
             cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")  # runs may go on meanwhile
-            faults = [*ledger_audit.faults(), *runs_audit.faults()]
+            faults = list(books.faults())
             checked = f"Transfers: {Transfer.objects.count():,}. Runs: {Run.objects.count():,}."
             clean = "The ledger balances and agrees with every run."
             if not Transfer.objects.exists():

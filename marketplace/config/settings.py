@@ -48,6 +48,7 @@ INSTALLED_APPS = [
     "marketplace.search",
     "marketplace.tariffs",
     "marketplace.catalog",
+    "marketplace.earnings",
     "marketplace.memories",
     "marketplace.skills",
     "marketplace.vault",
@@ -114,6 +115,7 @@ CELERY_BEAT_SCHEDULE = {
     "notify": {"task": "runs.notify", "schedule": 15.0, "options": {"expires": 15}},
     "index": {"task": "search.catch_up", "schedule": 10.0, "options": {"expires": 10}},
     "evidence": {"task": "evidence.refresh", "schedule": 60.0, "options": {"expires": 60}},
+    "mature": {"task": "earnings.mature", "schedule": 5.0, "options": {"expires": 5}},
     "erase": {"task": "personal_data.finish_erasures", "schedule": 60.0, "options": {"expires": 60}},
     "invitations": {"task": "organisations.forget_invitations", "schedule": 3600.0, "options": {"expires": 3600}},
 }

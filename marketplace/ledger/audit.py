@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from django.db.models import F, Sum
 
+from marketplace.ledger.kinds import ROUTES
 from marketplace.ledger.models import Account, Transfer
 
 
@@ -24,5 +25,8 @@ def faults() -> Iterator[str]:
     for transfer in Transfer.objects.exclude(source__wallet__currency=F("destination__wallet__currency")):
         yield f"The transfer {transfer} mixes demo and real money."
     between_wallets = Transfer.objects.exclude(source__wallet=F("destination__wallet"))
-    for transfer in between_wallets.exclude(kind=Transfer.Kind.DEMO_MOVE):
-        yield f"The transfer {transfer} leaves its wallet, as only a move of demo credit may."
+    for transfer in between_wallets.exclude(kind__in=[kind for kind, route in ROUTES.items() if route.crosses_wallets]):
+        yield f"The transfer {transfer} leaves its wallet, as none of its kind may."
+    taken = Transfer.objects.values_list("kind", "source__kind", "destination__kind").distinct()
+    for kind, source, destination in set(taken) - {(kind, r.source, r.destination) for kind, r in ROUTES.items()}:
+        yield f"A transfer of the kind {kind} goes from {source} to {destination}, which is not its route."

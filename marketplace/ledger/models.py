@@ -1,4 +1,4 @@
-"""The triggers in migrations/0002_guards.py keep these tables honest, whatever code or person writes to them."""
+"""The triggers in the migrations keep these tables honest, whatever code or person writes to them."""
 
 from django.conf import settings
 from django.db import models
@@ -6,6 +6,7 @@ from django.db.models import F, Q
 from django.db.models.functions import Now
 
 from marketplace.accounts.models import Party
+from marketplace.ledger import kinds
 
 
 class Currency(models.TextChoices):
@@ -35,24 +36,19 @@ class Wallet(models.Model):
 class Account(models.Model):
     """The platform's accounts are kept per wallet and added up when asked, so no row is locked by every run."""
 
-    class Kind(models.TextChoices):
-        # The owner's.
-        AVAILABLE = "available"  # below zero is a debt
-        HELD = "held"
-        # The platform's.
-        DEMO_SOURCE = "demo_source"
-        MODEL_CHARGES = "model_charges"
-        LOSSES = "losses"
-        OWED_TO_PROVIDERS = "owed_to_providers"
+    Kind = kinds.AccountKind
 
     wallet = models.ForeignKey(Wallet, on_delete=models.PROTECT, related_name="accounts")
-    kind = models.CharField(max_length=30, choices=Kind)
+    kind = models.CharField(max_length=30, choices=kinds.account_kinds)
     balance_micros = models.BigIntegerField(default=0)  # only a transfer's trigger can change it
 
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["wallet", "kind"], name="one_account_per_kind"),
-            models.CheckConstraint(condition=~Q(kind="held") | Q(balance_micros__gte=0), name="held_is_not_negative"),
+            models.CheckConstraint(
+                condition=~Q(kind__in=[kind.value for kind in kinds.NEVER_NEGATIVE]) | Q(balance_micros__gte=0),
+                name="set_aside_is_not_negative",
+            ),
         ]
 
     def __str__(self) -> str:
@@ -62,17 +58,10 @@ class Account(models.Model):
 class Transfer(models.Model):
     """Both entries of a movement in one row, so that an unbalanced one cannot be written."""
 
-    class Kind(models.TextChoices):
-        DEMO_GRANT = "demo_grant", "Demo credit"
-        DEMO_RETURN = "demo_return", "Demo credit given up"
-        HOLD = "hold", "Cap held"
-        CHARGE = "charge", "Charged"
-        RELEASE = "release", "Unspent cap returned"
-        LOSS = "loss", "Absorbed by the platform"
-        DEMO_MOVE = "demo_move", "Demo credit moved"  # the only kind that goes from one wallet to another
+    Kind = kinds.TransferKind
 
     key = models.CharField(max_length=200, unique=True)
-    kind = models.CharField(max_length=30, choices=Kind)
+    kind = models.CharField(max_length=30, choices=kinds.transfer_kinds)
     source = models.ForeignKey(Account, on_delete=models.PROTECT, related_name="outgoing")
     destination = models.ForeignKey(Account, on_delete=models.PROTECT, related_name="incoming")
     amount_micros = models.BigIntegerField()

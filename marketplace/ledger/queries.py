@@ -1,8 +1,11 @@
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from django.db.models import Case, F, Q, QuerySet, When
 
 from marketplace.accounts.models import Party, User
+from marketplace.ledger.kinds import AccountKind
 from marketplace.ledger.models import Account, Currency, Transfer, Wallet
 
 _OWNERS = (Account.Kind.AVAILABLE, Account.Kind.HELD)
@@ -28,6 +31,10 @@ def _balance(accounts: QuerySet[Account]) -> Balance:
     return Balance(*(by_kind.get(kind, 0) for kind in _OWNERS))
 
 
+def amount_in(wallet: Wallet, kind: AccountKind) -> int:
+    return wallet.accounts.filter(kind=kind).values_list("balance_micros", flat=True).first() or 0
+
+
 def real_money_of(party: Party) -> int:
     """What is available, whichever mode the store is in now. Below zero is a debt."""
     wallet = party.wallets.filter(currency=Currency.USD).first()
@@ -51,3 +58,23 @@ def statement(wallet: Wallet) -> QuerySet[Transfer]:
 def amounts(reference: str) -> dict[str, int]:
     """What was moved for one thing, by kind of transfer."""
     return dict(Transfer.objects.filter(reference=reference).values_list("kind", "amount_micros"))
+
+
+class Posting(NamedTuple):
+    reference: str
+    kind: str
+    amount_micros: int
+    from_wallet: int
+    to_wallet: int
+
+    def __str__(self) -> str:
+        return f"{self.reference}: {self.kind} of {self.amount_micros} micros from wallet {self.from_wallet}"
+
+
+def differences(due: Iterable[Posting], *, prefix: str) -> Iterator[str]:
+    """For an audit: how the transfers whose references begin so differ from those that are due."""
+    fields = "reference", "kind", "amount_micros", "source__wallet", "destination__wallet"
+    posted = {Posting(*row) for row in Transfer.objects.filter(reference__startswith=prefix).values_list(*fields)}
+    expected = {posting for posting in due if posting.amount_micros}
+    yield from (f"The ledger lacks {posting}." for posting in sorted(expected - posted))
+    yield from (f"Nothing explains {posting}." for posting in sorted(posted - expected))

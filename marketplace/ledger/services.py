@@ -5,23 +5,19 @@ from django.db import transaction
 
 from agents_runtime.core.money import MAX_MICROS, format_usd
 from marketplace.accounts.models import Party
+from marketplace.ledger.kinds import NEVER_NEGATIVE, NEVER_OVERDRAWS, ROUTES, AccountKind, TransferKind
 from marketplace.ledger.models import Account, Currency, Transfer, Wallet
 from marketplace.refusals import Conflict, Refusal, ShortWallet
-
-_ROUTES = {
-    Transfer.Kind.DEMO_GRANT: (Account.Kind.DEMO_SOURCE, Account.Kind.AVAILABLE),
-    Transfer.Kind.DEMO_RETURN: (Account.Kind.AVAILABLE, Account.Kind.DEMO_SOURCE),
-    Transfer.Kind.DEMO_MOVE: (Account.Kind.AVAILABLE, Account.Kind.AVAILABLE),
-    Transfer.Kind.HOLD: (Account.Kind.AVAILABLE, Account.Kind.HELD),
-    Transfer.Kind.CHARGE: (Account.Kind.HELD, Account.Kind.MODEL_CHARGES),
-    Transfer.Kind.RELEASE: (Account.Kind.HELD, Account.Kind.AVAILABLE),
-    Transfer.Kind.LOSS: (Account.Kind.LOSSES, Account.Kind.OWED_TO_PROVIDERS),
-}
 
 
 def wallet_of(party: Party) -> Wallet:
     """The wallet that this store spends from: play money in local mode, real money otherwise."""
     return Wallet.objects.get_or_create(party=party, currency=Currency.in_use())[0]
+
+
+def counterpart(wallet: Wallet, party_id: int) -> Wallet:
+    """Someone else's wallet for the same kind of money."""
+    return Wallet.objects.get_or_create(party_id=party_id, currency=wallet.currency)[0]
 
 
 def lock(wallet: Wallet) -> None:
@@ -70,6 +66,8 @@ def hold(*, wallet: Wallet, amount_micros: int, reference: str) -> None:
     lock(wallet)
     available = _account(wallet, Account.Kind.AVAILABLE).balance_micros
     if available < amount_micros and not _find(Transfer.Kind.HOLD, reference):
+        if available < 0:
+            raise ShortWallet(f"Your wallet owes {format_usd(-available)}. Top it up first.", field="cap_micros")
         raise ShortWallet(
             f"The cap is {format_usd(amount_micros)}, and your wallet has {format_usd(available)} available. "
             "Lower the cap, or add credit.",
@@ -79,44 +77,57 @@ def hold(*, wallet: Wallet, amount_micros: int, reference: str) -> None:
 
 
 @transaction.atomic
-def settle(*, wallet: Wallet, reference: str, charged_micros: int, absorbed_micros: int = 0) -> None:
-    """Closes a hold: the charge goes to the platform, and the rest back to the wallet."""
+def settle(
+    *, wallet: Wallet, reference: str, charged_micros: int, absorbed_micros: int = 0, paid_on_micros: int = 0
+) -> None:
+    """Closes a hold: the charge goes to the platform, and what was not `paid_on` to others goes back to the wallet."""
     lock(wallet)
     held = _find(Transfer.Kind.HOLD, reference)
     if held is None or held.source.wallet_id != wallet.pk:
         raise Conflict(f"{wallet} holds nothing for {reference}.")
-    if not 0 <= charged_micros <= held.amount_micros:
-        raise Conflict(f"{format_usd(charged_micros)} is outside the hold for {reference}.")
+    if not 0 <= charged_micros <= held.amount_micros - paid_on_micros:
+        raise Conflict(f"{format_usd(charged_micros + paid_on_micros)} is outside the hold for {reference}.")
     _post(wallet, Transfer.Kind.CHARGE, charged_micros, reference)
-    _post(wallet, Transfer.Kind.RELEASE, held.amount_micros - charged_micros, reference)
+    _post(wallet, Transfer.Kind.RELEASE, held.amount_micros - charged_micros - paid_on_micros, reference)
     _post(wallet, Transfer.Kind.LOSS, absorbed_micros, reference)
 
 
-def _post(wallet: Wallet, kind: Transfer.Kind, amount_micros: int, reference: str, to: Wallet | None = None) -> None:
-    to = to or wallet
+@transaction.atomic
+def post(kind: TransferKind, *, wallet: Wallet, amount_micros: int, reference: str, to: Wallet | None = None) -> None:
+    """Moves money along the kind's route, once for each reference. A caller that uses more wallets locks them first."""
+    lock_in_order(*{wallet, to or wallet})
+    if (kind in NEVER_OVERDRAWS or ROUTES[kind].source in NEVER_NEGATIVE) and not _find(kind, reference):
+        there = _account(wallet, ROUTES[kind].source).balance_micros
+        if amount_micros and there < amount_micros:
+            raise ShortWallet(f"That takes {format_usd(amount_micros)}, and there is {format_usd(max(there, 0))}.")
+    _post(wallet, kind, amount_micros, reference, to)
+
+
+def _post(wallet: Wallet, kind: TransferKind, amount_micros: int, reference: str, to: Wallet | None = None) -> None:
+    to, route = to or wallet, ROUTES[kind]
+    assert route.crosses_wallets or to == wallet
     if earlier := _find(kind, reference):
         posted = earlier.source.wallet_id, earlier.destination.wallet_id, earlier.amount_micros
         if posted != (wallet.pk, to.pk, amount_micros):
             raise Conflict(f"{earlier.key} was already posted, with another wallet or amount.")
     elif amount_micros:
-        source, destination = map(_account, (wallet, to), _ROUTES[kind])
         Transfer.objects.create(
             key=_key(kind, reference),
             kind=kind,
-            source=source,
-            destination=destination,
+            source=_account(wallet, route.source),
+            destination=_account(to, route.destination),
             amount_micros=amount_micros,
             reference=reference,
         )
 
 
-def _find(kind: Transfer.Kind, reference: str) -> Transfer | None:
+def _find(kind: TransferKind, reference: str) -> Transfer | None:
     return Transfer.objects.select_related("source", "destination").filter(key=_key(kind, reference)).first()
 
 
-def _key(kind: Transfer.Kind, reference: str) -> str:
+def _key(kind: TransferKind, reference: str) -> str:
     return f"{reference}:{kind}"
 
 
-def _account(wallet: Wallet, kind: Account.Kind) -> Account:
+def _account(wallet: Wallet, kind: AccountKind) -> Account:
     return Account.objects.get_or_create(wallet=wallet, kind=kind)[0]

@@ -8,7 +8,7 @@ from django.db.models.functions import Now
 from agents_runtime.core.events import Asked, FileRef
 from agents_runtime.core.outcome import Status, StopReason, Verdict
 from marketplace.accounts.models import User
-from marketplace.catalog.models import Version
+from marketplace.catalog.models import Pricing, Version
 from marketplace.ledger.models import Wallet
 
 REFERENCE_PREFIX = "run:"
@@ -51,9 +51,20 @@ class Run(models.Model):
     goal = models.TextField()
     created_at = models.DateTimeField(db_default=Now())
 
-    cap_micros = models.BigIntegerField()
-    spent_micros = models.BigIntegerField(default=0)
+    cap_micros = models.BigIntegerField()  # the most that the buyer pays, fee included
+    spent_micros = models.BigIntegerField(default=0)  # on the work, whoever pays for it
     reserved_micros = models.BigIntegerField(default=0)
+    paid_micros = models.BigIntegerField(db_default=0, default=0)  # what left the hold when the run ended
+
+    # The deal, fixed at launch.
+    pricing = models.CharField(max_length=20, choices=Pricing, db_default=Pricing.FREE, default=Pricing.FREE)
+    fee_micros = models.BigIntegerField(db_default=0, default=0)
+    split = models.JSONField(db_default={}, default=dict)  # an `earnings.splits.Split`
+    cover_micros = models.BigIntegerField(db_default=0, default=0)  # pledged from the guarantor's stake
+    guarantor = models.ForeignKey(Wallet, on_delete=models.PROTECT, null=True, related_name="guaranteed_runs")
+    is_withheld = models.BooleanField(db_default=False, default=False)  # its owner gets no code until the fee is paid
+    # Its cap is carved from that run's, so it has no hold of its own.
+    hired_by = models.ForeignKey("self", on_delete=models.PROTECT, null=True, related_name="hires")
 
     status = models.CharField(max_length=20, default=Status.QUEUED.value)
     stop_reason = models.CharField(max_length=30, blank=True)
@@ -89,6 +100,14 @@ class Run(models.Model):
                 name="never_more_than_the_cap",
             ),
             models.CheckConstraint(
+                condition=Q(paid_micros__range=(0, F("cap_micros")), fee_micros__range=(0, F("cap_micros")))
+                & (
+                    Q(cover_micros=0, cap_micros__gte=F("fee_micros") + F("spent_micros") + F("reserved_micros"))
+                    | Q(pricing="guaranteed", cover_micros__gte=F("spent_micros") + F("reserved_micros"))
+                ),
+                name="the_fee_is_inside_the_cap",
+            ),
+            models.CheckConstraint(
                 condition=Q(ended_at=None) | (Q(reserved_micros=0) & ~Q(stop_reason="")),
                 name="an_ended_run_has_a_reason_and_no_reservation",
             ),
@@ -107,8 +126,13 @@ class Run(models.Model):
         return f"{REFERENCE_PREFIX}{self.pk}"
 
     @property
+    def work_cap_micros(self) -> int:
+        """The engine's cap. Only a guaranteed price has the work inside it."""
+        return self.cover_micros or self.cap_micros - self.fee_micros
+
+    @property
     def unspent_micros(self) -> int:
-        return self.cap_micros - self.spent_micros
+        return self.cap_micros - self.paid_micros
 
     @property
     def can_continue(self) -> bool:

@@ -23,8 +23,8 @@ def organisation_of(run: Run) -> Organisation | None:
 def spent_this_month(user: User, organisation: Organisation) -> int:
     """By the UTC month of launch. A live run counts as its whole cap, so no number of them can pass the limit."""
     first = timezone.now().replace(day=1, hour=0, minute=0, second=0, microsecond=0)
-    runs = Run.objects.filter(owner=user, wallet__party=organisation.party_id, created_at__gte=first)
-    at_most = Case(When(ended_at=None, then=F("cap_micros")), default=F("spent_micros"))
+    runs = Run.objects.filter(owner=user, wallet__party=organisation.party_id, created_at__gte=first, hired_by=None)
+    at_most = Case(When(ended_at=None, then=F("cap_micros")), default=F("paid_micros"))
     return int(runs.aggregate(total=Sum(at_most, default=0))["total"])
 
 

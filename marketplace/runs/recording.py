@@ -4,7 +4,6 @@ import json
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from django.db.models import Sum
 from django.utils import timezone
 
 from agents_runtime.core import events
@@ -12,12 +11,11 @@ from agents_runtime.core.journal import Entry
 from agents_runtime.core.outcome import StopReason
 from agents_runtime.core.text import printable
 from agents_runtime.engine import history
-from marketplace.ledger import services as ledger
-from marketplace.runs import queries
+from marketplace.runs import queries, settlement
 from marketplace.runs.models import JournalEntry, Run
 
 _CHANGING = [
-    *("last_seq", "spent_micros", "reserved_micros"),
+    *("last_seq", "spent_micros", "reserved_micros", "paid_micros", "is_withheld"),
     *("status", "stop_reason", "detail", "verdict", "ended_at", "lease_expires_at", "waiting_until"),
     "paused_until",
 ]
@@ -44,7 +42,7 @@ def append(run: Run, entries: Sequence[Entry]) -> None:
 
 
 def close_without_running(run: Run, reason: StopReason, detail: str) -> None:
-    append(run, history.close_without_running(queries.entries(run), reason, detail, cap_micros=run.cap_micros))
+    append(run, history.close_without_running(queries.entries(run), reason, detail, cap_micros=run.work_cap_micros))
 
 
 def _apply(run: Run, event: events.Event) -> None:
@@ -95,5 +93,4 @@ def _end(run: Run, event: events.RunEnded) -> None:
     run.detail = printable(event.detail)
     run.ended_at, run.lease_expires_at, run.waiting_until, run.paused_until = timezone.now(), None, None, None
     run.questions.filter(is_open=True).update(is_open=False)
-    absorbed = run.calls.aggregate(total=Sum("absorbed_micros", default=0))["total"]
-    ledger.settle(wallet=run.wallet, reference=run.reference, charged_micros=run.spent_micros, absorbed_micros=absorbed)
+    settlement.settle(run)

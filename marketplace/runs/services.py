@@ -25,7 +25,7 @@ from marketplace.catalog.models import Version
 from marketplace.catalog.queries import why_not_runnable
 from marketplace.ledger import services as ledger
 from marketplace.organisations.models import Organisation
-from marketplace.runs import dispatch, equipping, files, leases, paying, queries, recording, seats, supply
+from marketplace.runs import deals, dispatch, equipping, files, leases, paying, queries, recording, seats, supply
 from marketplace.runs.models import Run, Upload
 from marketplace.runs.orders import order_of
 
@@ -109,6 +109,8 @@ def _start_from(manifest: Mapping[str, FileRef], run: Run, order: Order, *, note
 
 def _start(run: Run, order: Order, carried: Sequence[Entry] = ()) -> Run:
     run.goal, run.cap_micros = order.goal, order.cap_micros
+    deals.strike(run, order)
+    order = replace(order, cap_micros=run.work_cap_micros)
     # Only a draft's test runs. A creator's run of a published version can be shared, so it is closed like any other.
     shows_prompts = run.version.listing.is_scratch and order.team.prompts == "closed"
     order = replace(order, terms=order.terms.model_copy(update={"shows_prompts": shows_prompts}))
@@ -121,12 +123,13 @@ def _start(run: Run, order: Order, carried: Sequence[Entry] = ()) -> Run:
         if earlier := _launched_before(run, order):  # a twin of this request got there first
             return earlier
         standing.require_unsuspended(run.owner)
-        ledger.lock(run.wallet)
+        ledger.lock_in_order(*filter(None, {run.wallet, run.guarantor}))
         if Run.objects.filter(owner=run.owner, ended_at=None).count() >= MAX_LIVE_RUNS_PER_USER:
             raise refusals.Conflict(f"You have {MAX_LIVE_RUNS_PER_USER:,} runs going. Wait for some, or stop them.")
         if organisation := paying.organisation_of(run):
             paying.require_allowance(run.owner, organisation, run.cap_micros)
         ledger.hold(wallet=run.wallet, amount_micros=run.cap_micros, reference=run.reference)
+        deals.pledge(run)
         run.save(force_insert=True)
         seats.invite(run, order)
         recording.append(run, [order.opening(), *carried])

@@ -152,7 +152,10 @@ def test_the_database_refuses_an_overdraft_and_real_money_stays_put(buyer, acme,
     Transfer.objects.create(
         key="astray", kind="release", source=move.source, destination=move.destination, amount_micros=1
     )
-    assert audit() == ["The transfer astray leaves its wallet, as only a move of demo credit may."]
+    assert audit() == [
+        "The transfer astray leaves its wallet, as none of its kind may.",
+        "A transfer of the kind release goes from available to available, which is not its route.",
+    ]
     settings.LOCAL_MODE = False
     with pytest.raises(Refusal, match="Only demo credit"):
         move_demo_credit(

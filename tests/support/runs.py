@@ -9,9 +9,8 @@ from agents_runtime.core.events import CallReserved, CallSettled, FileWritten
 from agents_runtime.core.journal import Entry
 from agents_runtime.core.money import Price
 from agents_runtime.workspace.files import reference
+from marketplace.books import audit as books
 from marketplace.catalog.queries import latest_version
-from marketplace.ledger import audit as ledger_audit
-from marketplace.runs import audit as runs_audit
 from marketplace.runs import leases, recording, services
 from marketplace.runs.files import StoredBlobs
 
@@ -56,4 +55,4 @@ def write_file(lease, path, content):
 
 
 def audit():
-    return [*ledger_audit.faults(), *runs_audit.faults()]
+    return list(books.faults())

@@ -1,0 +1,1 @@
+"""Checks every record of money against the others."""

@@ -1,0 +1,11 @@
+from collections.abc import Iterator
+
+from marketplace.earnings import audit as earnings
+from marketplace.ledger import audit as ledger
+from marketplace.runs import audit as runs
+
+
+def faults() -> Iterator[str]:
+    yield from ledger.faults()
+    yield from runs.faults()
+    yield from earnings.faults()

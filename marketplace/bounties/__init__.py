@@ -1,0 +1,1 @@
+"""Jobs with a reward in escrow for the first verified delivery."""

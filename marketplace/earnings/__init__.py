@@ -1,0 +1,1 @@
+"""Fees, from the buyer's payment to each creator's share."""

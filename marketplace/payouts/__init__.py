@@ -1,0 +1,1 @@
+"""Money that goes out through Stripe Connect."""

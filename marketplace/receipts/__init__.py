@@ -1,0 +1,1 @@
+"""Teams' identities, and the store's signed account of each finished run."""

@@ -1,0 +1,68 @@
+"""Who owes what when a run has ended."""
+
+from dataclasses import dataclass
+
+from django.db.models import Sum
+
+from agents_runtime.core.outcome import StopReason, Verdict
+from marketplace.catalog.models import Pricing
+from marketplace.earnings import services as earnings
+from marketplace.earnings.models import Sale
+from marketplace.runs.models import Run
+
+NOBODYS_DOING = frozenset(
+    {StopReason.PROVIDER_DOWN, StopReason.PROVIDER_REFUSED, StopReason.SANDBOX_UNAVAILABLE, StopReason.PLATFORM_FAULT}
+)
+FEE_KINDS = (Sale.Kind.RUN, Sale.Kind.ONE_TIME)
+
+
+@dataclass(frozen=True)
+class Bill:
+    work_micros: int = 0  # the buyer's, for calls
+    fee_micros: int = 0  # the buyer's, to be shared out
+    covered_micros: int = 0  # the guarantor's
+    absorbed_micros: int = 0  # the platform's
+
+    @property
+    def paid_micros(self) -> int:
+        return self.work_micros + self.fee_micros
+
+
+def due(run: Run) -> Bill:
+    """The caller holds the wallet's lock, so that a team is not bought twice."""
+    return _bill(run, owes_fee=_owes_fee(run))
+
+
+def as_settled(run: Run) -> Bill:
+    """A takedown or a purchase since then changes what would be due now, but not what was."""
+    return _bill(run, owes_fee=_has_earned(run) and run.paid_micros > _bill(run, owes_fee=False).paid_micros)
+
+
+def _bill(run: Run, *, owes_fee: bool) -> Bill:
+    work = run.spent_micros
+    absorbed = run.calls.aggregate(total=Sum("absorbed_micros", default=0))["total"]
+    if run.pricing != Pricing.GUARANTEED:
+        return Bill(work, run.fee_micros if owes_fee else 0, absorbed_micros=absorbed)
+    if run.verdict == Verdict.VERIFIED:
+        return Bill(work, run.fee_micros - work, absorbed_micros=absorbed)
+    if run.stop_reason == StopReason.STOPPED:  # or anybody could drain a stake for free
+        return Bill(work, absorbed_micros=absorbed)
+    if run.stop_reason in NOBODYS_DOING:
+        return Bill(absorbed_micros=absorbed + work)
+    return Bill(covered_micros=work, absorbed_micros=absorbed)
+
+
+def _owes_fee(run: Run) -> bool:
+    if not (run.fee_micros and _has_earned(run)):
+        return False
+    listing = run.version.listing
+    if run.stop_reason == StopReason.STOPPED and listing.taken_down_at:
+        return False
+    return not (run.pricing == Pricing.ONE_TIME and earnings.owns(run.wallet, listing))
+
+
+def _has_earned(run: Run) -> bool:
+    if Pricing(run.pricing).is_for_results:
+        return run.verdict == Verdict.VERIFIED
+    did_work = run.stop_reason == StopReason.COMPLETED or run.calls.filter(outcome="answered").exists()
+    return did_work and run.stop_reason not in NOBODYS_DOING
