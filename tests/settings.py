@@ -2,9 +2,9 @@
 
 import os
 
-for name in [name for name in os.environ if name.startswith("AGENTSTORE_") or name in ("DATABASE_URL", "REDIS_URL")]:
+for name in [name for name in os.environ if name.startswith(("AGENTSTORE_", "STRIPE_", "DATABASE_URL", "REDIS_URL"))]:
     if name not in ("AGENTSTORE_CACHE", "AGENTSTORE_CHROMIUM"):
-        del os.environ[name]  # so no test can reach a real model, or the developer's own data
+        del os.environ[name]  # so no test can reach a real model, Stripe, or the developer's own data
 
 from marketplace.config.settings import *  # noqa: E402, F403
 
