@@ -5,6 +5,10 @@ from hypothesis import HealthCheck, settings
 
 from agents_runtime.sandbox.bubblewrap import require_sandbox
 from agents_runtime.testing.model_server import ModelServer
+from marketplace.fake_stripe.books import Books
+from marketplace.fake_stripe.server import serving
+from marketplace.gateway.connection import FAKE_SETTING
+from tests.support.stripe import Stripe
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -28,3 +32,16 @@ def model():
     server = ModelServer()
     yield server
     server.close()
+
+
+@pytest.fixture(scope="session")
+def stripe_server():
+    with serving(Books()) as server:
+        yield server
+
+
+@pytest.fixture
+def stripe(stripe_server, monkeypatch):
+    """An empty fake Stripe, behind the real SDK. Without it, payments are off."""
+    monkeypatch.setenv(FAKE_SETTING, stripe_server.address)
+    return Stripe(stripe_server)

@@ -50,7 +50,9 @@ def user(arguments: Namespace) -> int:
 
 
 def audit(arguments: Namespace) -> int:
-    with attached():
+    from marketplace.stack import fake_stripe
+
+    with attached(), fake_stripe.for_a_command():
         from django.db import connection, transaction
 
         from marketplace.books import audit as books

@@ -9,6 +9,7 @@ from django.core.exceptions import ImproperlyConfigured
 
 from agents_runtime.core import folders
 from marketplace.config import mail, previews
+from marketplace.gateway import connection
 
 _MODE = os.environ.get("AGENTSTORE_MODE") or "local"
 if _MODE not in ("local", "production"):
@@ -17,6 +18,7 @@ LOCAL_MODE = _MODE == "local"
 LEASE_S = float(os.environ.get("AGENTSTORE_LEASE_S") or 20)
 PREVIEW_URL = previews.wildcard_url()
 PREVIEW_IDLE_S = previews.idle_s()
+connection.current()  # in production, no process starts with the fake Stripe or with half of its settings
 
 SECRET_KEY = os.environ.get("AGENTSTORE_SECRET_KEY", "")
 _URL = urlsplit(os.environ.get("AGENTSTORE_URL", ""))

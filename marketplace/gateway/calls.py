@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from datetime import datetime
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from marketplace.gateway import connection
 from marketplace.gateway.errors import Off, Unknown
@@ -26,7 +26,7 @@ def call(request: "Callable[[StripeClient], StripeObject]", read: Callable[[Json
     try:
         reply = request(sdk.client(current)).last_response
         assert reply is not None
-        return read(reply.data)
+        return read(cast(Json, reply.data))
     except sdk.StripeError as error:
         raise sdk.translate(error) from error
     except (LookupError, TypeError) as error:

@@ -23,7 +23,7 @@ stripe.enable_telemetry = False
 
 
 class _Transport(stripe.RequestsClient):
-    def request(
+    def request(  # type: ignore[override]  # the SDK's two base classes disagree
         self, method: str, url: str, headers: Mapping[str, str] | None, post_data: Any = None
     ) -> tuple[bytes, int, Mapping[str, str]]:
         """The SDK's own two headers name the coding tools that it finds in the environment."""

@@ -1,9 +1,10 @@
-"""The two children of `up` that have no command line of their own: `web FD` and `model PORT`."""
+"""The children of `up` that have no command line of their own: `web FD`, `model PORT` and `stripe FD PORT`."""
 
 import gc
 import signal
 import socket
 import sys
+from collections.abc import Callable
 from dataclasses import replace
 from importlib import import_module
 
@@ -43,5 +44,12 @@ def model(port: int) -> None:
         signal.pause()  # a restart would only fail the same way; the pages say why
 
 
+def stripe(listener_fd: int, store_port: int) -> None:
+    from marketplace.stack import fake_stripe
+
+    fake_stripe.serve(listener_fd, store_port)
+
+
 if __name__ == "__main__":
-    {"web": web, "model": model}[sys.argv[1]](int(sys.argv[2]))
+    children: dict[str, Callable[..., None]] = {"web": web, "model": model, "stripe": stripe}
+    children[sys.argv[1]](*map(int, sys.argv[2:]))

@@ -17,7 +17,8 @@ from agents_runtime.local_model import choice, server, status
 from agents_runtime.programs.tether import tethered
 from agents_runtime.providers import settings as model_settings
 from agents_runtime.sandbox.bubblewrap import require_sandbox
-from marketplace.stack import locks, postgres, valkey
+from marketplace.gateway import connection
+from marketplace.stack import fake_stripe, locks, postgres, valkey
 from marketplace.stack.layout import Layout
 from marketplace.stack.supervisor import Service, Supervisor
 
@@ -44,12 +45,13 @@ def up(*, port: int) -> None:
         with ExitStack() as stack:
             announce = stack.enter_context(locks.as_the_only_store(layout))
             listener = stack.enter_context(claim_port(port))
+            fake = stack.enter_context(fake_stripe.claim_port()) if connection.wants_fake() else None
             require_sandbox()
             stack.enter_context(locks.owning_services(layout))
             stack.callback(status.withdraw)
             supervisor = stack.enter_context(Supervisor(layout.home / "logs", _say))
             stack.callback(_ignore_further_signals)
-            _start(layout, supervisor, listener, needs_local_model=needs_local_model)
+            _start(layout, supervisor, listener, fake, needs_local_model=needs_local_model)
             _serve(layout, supervisor, listener.getsockname()[1], announce)
     except _Stop:
         _say("AgentStore has stopped. Your data is kept.")
@@ -71,7 +73,14 @@ def claim_port(port: int) -> socket.socket:
     return listener
 
 
-def _start(layout: Layout, supervisor: Supervisor, listener: socket.socket, *, needs_local_model: bool) -> None:
+def _start(
+    layout: Layout,
+    supervisor: Supervisor,
+    listener: socket.socket,
+    fake: socket.socket | None,
+    *,
+    needs_local_model: bool,
+) -> None:
     environment = {**os.environ, **layout.settings()}
     _say("Starting the database and the queue ...")
     if layout.has_own_database:
@@ -90,6 +99,13 @@ def _start(layout: Layout, supervisor: Supervisor, listener: socket.socket, *, n
         model_port = server.free_port()
         status.LocalStatus("preparing", "Starting", model_port).publish()
         supervisor.start(Service("model", [*children, "model", str(model_port)], environment))
+    if fake:
+        address = environment[connection.FAKE_SETTING] = f"http://127.0.0.1:{fake.getsockname()[1]}"
+        argv = [*children, "stripe", str(fake.fileno()), str(listener.getsockname()[1])]
+        supervisor.start(Service("fake-stripe", argv, environment, pass_fds=[fake.fileno()], is_foundation=True))
+        _say(f"Payments are tests, with no real money. The fake Stripe's dashboard is on {address}")
+    elif why_off := connection.why_off():
+        _say(f"Payments are off. {why_off}")
     alone = ("--without-gossip", "--without-mingle", "--without-heartbeat")
     supervisor.start(Service("worker", [*celery, "--quiet", "worker", *alone], environment))
     supervisor.start(Service("scheduler", [*celery, "--quiet", "beat", "-S", "celery.beat:Scheduler"], environment))

@@ -23,6 +23,7 @@ _CHILDREN = {
     "worker": " worker ",
     "scheduler": " beat ",
     "web": "children web",
+    "fake-stripe": "children stripe",
 }
 
 # Runs one command a line, so that a new customer does not cost a new Python and a new Django.
