@@ -78,6 +78,8 @@ class Means:
     sandbox: Sandbox
     limits: RunLimits = field(default_factory=RunLimits)
     belongings: Belongings = field(default_factory=Belongings)
+    # Somebody else's than the buyer's, so they are no part of the order, and no entry holds them.
+    sealed_checks: Acceptance = field(default_factory=Acceptance)
 
 
 def clean_goal(goal: str) -> str:

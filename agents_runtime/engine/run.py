@@ -20,6 +20,7 @@ from agents_runtime.engine.reflection import reflect
 from agents_runtime.steps.base import run_in_order
 from agents_runtime.steps.scope import Scope
 from agents_runtime.template.inputs import typed
+from agents_runtime.verify.acceptance import Acceptance
 from agents_runtime.verify.verdict import Delivery, judge
 from agents_runtime.workspace.files import Workspace
 
@@ -40,7 +41,7 @@ async def advance(order: Order, means: Means, halt: Halt | None = None) -> RunEn
 
     budget = Budget(cap_micros=order.cap_micros, spent_micros=history.used_micros(entries))
     scope = root_scope(order, means, recorder, budget, halt or Halt())
-    reason, detail, verdict = await _work(order, scope)
+    reason, detail, verdict = await _work(order, scope, means.sealed_checks)
     if order.team.memory and reason is not StopReason.AWAITING_ANSWER and not reason.can_continue:
         await reflect(order, scope, f"{reason.status} ({reason}); verdict: {verdict}. {detail}".strip())
     for entry in history.settle_lost_calls(recorder.entries()):  # only a fault of our own leaves any
@@ -90,7 +91,7 @@ async def take_steps(order: Order, scope: Scope) -> Workspace:
     return before
 
 
-async def _work(order: Order, scope: Scope) -> tuple[StopReason, str, Verdict]:
+async def _work(order: Order, scope: Scope, sealed: Acceptance) -> tuple[StopReason, str, Verdict]:
     world = scope.world
     out_of_time = EndRun(StopReason.TIME_LIMIT, f"The run passed its limit of {world.limits.duration_s:g} seconds.")
     timer = asyncio.get_running_loop().call_later(world.limits.duration_s, world.halt.interrupt, out_of_time)
@@ -101,7 +102,7 @@ async def _work(order: Order, scope: Scope) -> tuple[StopReason, str, Verdict]:
         planned = history.planned_files(world.recorder.entries())
         keeps_old_tests = order.terms.keep_old_tests and order.has_project
         delivery = Delivery(scope.workspace, planned, before, keeps_old_tests, bool(order.terms.earlier_goals))
-        judgement = await judge(world, delivery, order.acceptance)
+        judgement = await judge(world, delivery, order.acceptance, sealed)
         return judgement.reason, judgement.detail, judgement.verdict
     except EndRun as ending:
         return ending.reason, closed.detail(order, ending), Verdict.UNCHECKED

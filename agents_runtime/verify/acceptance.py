@@ -58,3 +58,6 @@ class Acceptance(Section):
 
     def __bool__(self) -> bool:
         return bool(self.commands or self.rows or self.tests)
+
+
+NO_CHECKS = Acceptance()

@@ -12,13 +12,14 @@ from agents_runtime.core.text import clip, well_formed
 from agents_runtime.effects.world import World
 from agents_runtime.sandbox.kit import project
 from agents_runtime.verify.acceptance import Acceptance, Row
-from agents_runtime.verify.checking import NO_BROWSER, TIMEOUT_S, Check, Reading, browses, perform
+from agents_runtime.verify.checking import NO_BROWSER, TIMEOUT_S, Check, Reading, browses, key_for, perform
 from agents_runtime.verify.delivery import Files, Finding, doubt, overlaid
 from agents_runtime.verify.matching import matches
 from agents_runtime.verify.starting import is_web
 from agents_runtime.verify.suites import Suite
 
 SHOWN_CHARS = 2_000
+SEALED_TITLE = "The sealed checks"
 
 
 async def check_acceptance(world: World, files: Files, acceptance: Acceptance) -> list[Finding]:
@@ -30,6 +31,26 @@ async def check_acceptance(world: World, files: Files, acceptance: Acceptance) -
         elif not (reading := _from_older_journal(world, check) or await perform(world, check)).passed:
             findings.append(Finding(f"The acceptance check failed: {reading.output}"))
     return findings
+
+
+async def check_sealed(world: World, files: Files, sealed: Acceptance) -> list[Finding]:
+    """Keeps only whether all of them passed.
+
+    Code under test can print whatever it reads of a check, or spell it out in which checks it fails.
+    """
+    if not (checks := list(_checks(world, files, sealed))):
+        return []
+    if is_web(files) and not world.sandbox.offer.has_browser and any(needs_browser for _, needs_browser in checks):
+        return [doubt(f"The sealed checks were not run, because {NO_BROWSER}.")]
+    digests = {path: hashlib.sha256(content).hexdigest() for path, content in files.items()}
+    if not world.recorder.find(key := key_for(ACCEPTANCE_STEP, [SEALED_TITLE, digests])):
+        results = [check.read(await world.run(check.command, check.files)).passed for check, _ in checks]
+        event = Checked(step=ACCEPTANCE_STEP, title=SEALED_TITLE, round=1, command="", passed=all(results), output="")
+        await world.recorder.record(key, event)
+    entry = world.recorder.find(key)
+    assert entry
+    assert isinstance(entry.event, Checked)
+    return [] if entry.event.passed else [Finding("The sealed checks did not all pass. Nobody is shown which, or why.")]
 
 
 def _checks(world: World, files: Files, acceptance: Acceptance) -> Iterator[tuple[Check, bool]]:

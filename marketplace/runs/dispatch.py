@@ -8,13 +8,14 @@ from kombu.exceptions import OperationalError
 from marketplace.config.celery import app
 
 ADVANCE_TASK = "runs.advance"
+SEAL_PASSED_TASK = "runs.seal_passed"  # for the app that sealed the checks
 MESSAGE_LIFE_S = 60
 
 logger = logging.getLogger(__name__)
 
 
-def enqueue(run_id: UUID) -> None:
+def enqueue(run_id: UUID, task: str = ADVANCE_TASK) -> None:
     try:
-        app.send_task(ADVANCE_TASK, [str(run_id)], expires=MESSAGE_LIFE_S, ignore_result=True)
+        app.send_task(task, [str(run_id)], expires=MESSAGE_LIFE_S, ignore_result=True)
     except OperationalError:
         logger.warning("The broker is down, so run %s waits for the sweeper", run_id)

@@ -7,6 +7,7 @@ from django.db.models.functions import Now
 
 from agents_runtime.core.events import Asked, FileRef
 from agents_runtime.core.outcome import Status, StopReason, Verdict
+from agents_runtime.verify.acceptance import Acceptance
 from marketplace.accounts.models import User
 from marketplace.catalog.models import Pricing, Version
 from marketplace.ledger.models import Wallet
@@ -36,6 +37,19 @@ class Upload(models.Model):
         return {path: FileRef(**file) for path, file in sorted(self.files.items())}
 
 
+class SealedChecks(models.Model):
+    """Acceptance checks that judge runs whose owners may not read them. They never enter a journal."""
+
+    checks = models.JSONField()
+
+    def __str__(self) -> str:
+        return f"sealed checks {self.pk}"
+
+    @property
+    def acceptance(self) -> Acceptance:
+        return Acceptance.model_validate(self.checks)
+
+
 class Run(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     owner = models.ForeignKey(User, on_delete=models.PROTECT, related_name="runs", db_index=False)
@@ -46,6 +60,7 @@ class Run(models.Model):
     parent = models.ForeignKey("self", on_delete=models.PROTECT, null=True, related_name="children")
     forked_at = models.TextField(blank=True)
     upload = models.ForeignKey(Upload, on_delete=models.PROTECT, null=True, related_name="runs")
+    sealed = models.ForeignKey(SealedChecks, on_delete=models.PROTECT, null=True, related_name="+")  # never inherited
     share_token = models.CharField(max_length=64, blank=True)  # empty unless the owner shares a replay
     idempotency_key = models.CharField(max_length=255, blank=True)
     goal = models.TextField()

@@ -1,12 +1,18 @@
 """What a run was asked to do, read back from its journal."""
 
 from agents_runtime.engine.order import Order
+from agents_runtime.verify.acceptance import NO_CHECKS, Acceptance
 from marketplace.runs import queries
 from marketplace.runs.models import Run
 
 
 def order_of(run: Run) -> Order:
     return Order.from_opening(queries.entries(run, types=["run.started"])[0], run.version.team)
+
+
+def sealed_checks_of(run: Run) -> Acceptance:
+    """Only for the engine."""
+    return run.sealed.acceptance if run.sealed else NO_CHECKS
 
 
 def first_attempt(run: Run) -> Run:

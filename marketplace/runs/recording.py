@@ -4,14 +4,15 @@ import json
 from collections.abc import Sequence
 from dataclasses import asdict
 
+from django.db import transaction
 from django.utils import timezone
 
 from agents_runtime.core import events
 from agents_runtime.core.journal import Entry
-from agents_runtime.core.outcome import StopReason
+from agents_runtime.core.outcome import StopReason, Verdict
 from agents_runtime.core.text import printable
 from agents_runtime.engine import history
-from marketplace.runs import queries, settlement
+from marketplace.runs import dispatch, queries, settlement
 from marketplace.runs.models import JournalEntry, Run
 
 _CHANGING = [
@@ -94,3 +95,5 @@ def _end(run: Run, event: events.RunEnded) -> None:
     run.ended_at, run.lease_expires_at, run.waiting_until, run.paused_until = timezone.now(), None, None, None
     run.questions.filter(is_open=True).update(is_open=False)
     settlement.settle(run)
+    if run.sealed_id and run.verdict == Verdict.VERIFIED:
+        transaction.on_commit(lambda: dispatch.enqueue(run.pk, dispatch.SEAL_PASSED_TASK), robust=True)

@@ -23,7 +23,7 @@ from marketplace.runs import equipping, leases, recording, supply, waiting
 from marketplace.runs.files import StoredBlobs
 from marketplace.runs.journal import LeasedJournal
 from marketplace.runs.models import Run
-from marketplace.runs.orders import order_of
+from marketplace.runs.orders import order_of, sealed_checks_of
 
 MAX_RUNS = 500  # any more stay in the queue, for the sweeper to offer again
 CHECK_INTERVAL_S = 0.25
@@ -93,6 +93,7 @@ class Worker:
             StoredBlobs(),
             self._sandbox,
             belongings=belongings,
+            sealed_checks=await database.call(sealed_checks_of, run),
         )
         while (await advance(order, means, carried.halt)).status is Status.WAITING:
             if await database.call(waiting.park, lease):

@@ -12,12 +12,14 @@ from agents_runtime.testing.memory import MemoryJournal
 from marketplace.catalog.services import save_private_team
 from marketplace.runs import leases, queries, recording, services, supply
 from marketplace.runs.files import StoredBlobs
+from marketplace.runs.orders import sealed_checks_of
 
 
 def carried(run, **means):
     lease, run = leases.claim(run.pk)
     before = queries.entries(run)
     journal, order = MemoryJournal(before), Order.from_opening(before[0], run.version.team)
+    means["sealed_checks"] = sealed_checks_of(run)
     endpoints = supply.current().endpoints
 
     async def work():
