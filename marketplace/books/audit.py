@@ -1,5 +1,6 @@
 from collections.abc import Iterator
 
+from marketplace.bounties import audit as bounties
 from marketplace.earnings import audit as earnings
 from marketplace.ledger import audit as ledger
 from marketplace.runs import audit as runs
@@ -9,3 +10,4 @@ def faults() -> Iterator[str]:
     yield from ledger.faults()
     yield from runs.faults()
     yield from earnings.faults()
+    yield from bounties.faults()

@@ -60,6 +60,7 @@ INSTALLED_APPS = [
     "marketplace.evidence",
     "marketplace.studio",
     "marketplace.moderation",
+    "marketplace.bounties",
     "marketplace.personal_data",
     "marketplace.web",
 ]

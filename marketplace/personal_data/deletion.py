@@ -6,6 +6,7 @@ from django.db import transaction
 from django.db.models import Q
 
 from marketplace.accounts.models import User
+from marketplace.bounties import queries as bounties
 from marketplace.catalog.models import Listing
 from marketplace.ledger import services as ledger
 from marketplace.moderation import roles
@@ -24,6 +25,7 @@ def obstacles(user: User) -> list[str]:
     found = closing.unsettled(user.party, "Your wallet")
     if live := user.runs.filter(ended_at=None).count():
         found.append(f"You have runs that have not ended ({live:,}). Wait for them, or stop them.")
+    found += bounties.unfinished_business(user)
     for membership in organisations.memberships_of(user):
         if _is_alone_in(membership.organisation):
             found += closing.obstacles(membership.organisation)

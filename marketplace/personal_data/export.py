@@ -30,6 +30,7 @@ _VERSION = "listing__slug number digest notes state rejected_for withdrawn_at cr
 _COLUMNS = {
     "listing__slug": "team",
     "organisation__name": "organisation",
+    "sealed__checks": "checks",
     "source__wallet__currency": "currency",
     "version__listing__slug": "team",
     "version__number": "version",

@@ -13,6 +13,8 @@ from allauth.mfa.models import Authenticator
 from django.db.models import Model, QuerySet
 
 from marketplace.accounts.models import ApiToken, Profile, User
+from marketplace.bounties import posting
+from marketplace.bounties.models import Bounty, Entry, Rule
 from marketplace.catalog.models import Listing
 from marketplace.installs import services as installs
 from marketplace.installs.models import Install
@@ -69,6 +71,10 @@ def _withdraw_skills(rows: Rows) -> None:
     rows.filter(state=Release.State.APPROVED).update(state=Release.State.WITHDRAWN)
 
 
+def _keep_amounts(rows: Rows) -> None:
+    """They hold no name or text, and `audit` checks the ledger against them."""
+
+
 def _erase_own_teams(rows: Rows) -> None:
     """An organisation's stay with it."""
     teams.erase(rows.filter(organisation=None))
@@ -92,6 +98,20 @@ HOLDINGS = [
     Holding("unsent-mail", Letter, "to", "subject body created_at"),
     Holding("ratings", Rating, "author", "listing__slug stars text created_at edited_at", _unrate),
     Holding("replies", Rating, "listing__owner", "listing__slug reply replied_at", _take_back_replies),
+    Holding(
+        "bounties",
+        Bounty,
+        "poster",
+        "id title goal category sealed__checks reward_micros state delivery receipt created_at deadline closed_at",
+        posting.erase,
+    ),
+    Holding("bounty-entries", Entry, "run__owner", "bounty run stake_micros is_forfeited", _keep_amounts),
+    Holding(
+        "bounty-rules",
+        Rule,
+        "owner",
+        "listing__slug words category least_reward_micros cap_micros stake_micros monthly_budget_micros is_paused",
+    ),
     Holding(
         "runs",
         Run,

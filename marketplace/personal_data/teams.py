@@ -39,6 +39,7 @@ def erase(listings: QuerySet[Listing]) -> None:
             shelf.refresh(listing)
         else:
             listing.reports.all().delete()
+            listing.sales.update(listing=None)  # a bounty is won in a run of the creator's own
             listing.delete()
 
 

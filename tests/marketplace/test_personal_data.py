@@ -20,9 +20,11 @@ from agents_runtime.core.events import Asked, CallSettled, Reviewed, RunEnded
 from agents_runtime.core.outcome import StopReason
 from agents_runtime.core.tools import Grants
 from agents_runtime.engine.terms import Terms
+from agents_runtime.verify.acceptance import Acceptance
 from agents_runtime.workspace.files import reference
 from marketplace.accounts import profiles
 from marketplace.accounts.models import Party, User
+from marketplace.bounties import posting, rules
 from marketplace.catalog.models import Listing, Version
 from marketplace.catalog.services import save_private_team
 from marketplace.installs import services as installs
@@ -40,7 +42,7 @@ from marketplace.skills import releases
 from marketplace.skills import services as skills
 from marketplace.studio import drafts
 from marketplace.vault import services as vault
-from tests.support import runs
+from tests.support import bounties, runs
 from tests.support.accounts import give_password, reauthenticate, sign_up
 from tests.support.listings import published, submitted
 from tests.support.orders import zipped
@@ -48,6 +50,7 @@ from tests.support.organisations import organisation
 from tests.support.skills import skill
 
 MINE = "zzmine"
+MY_CHECKS = Acceptance(rows=[{"run": MINE, "expect": MINE}])
 TOTP_KEY = "JBSWY3DPEHPK3PXP"
 
 
@@ -87,6 +90,10 @@ def ada(person, buyer):
     TOTP.activate(ada, TOTP_KEY)
     vault.save(owner=ada, host=f"{MINE}.example.com", header="X-Key", value="the-value-of-a-secret", now=now)
     drafts.create(owner=ada, text=MINE)
+    posting.cancel(bounty=bounties.post(ada, title=MINE, goal=MINE, checks=MY_CHECKS, idempotency_key=MINE), now=now)
+    entry = bounties.enter(ada, bounties.post(buyer, 100_000), listing=bounties.team_of(ada, team(f"{MINE}-entered")))
+    services.stop(run=entry.run)
+    rules.add(user=ada, listing=entry.run.version.listing, cap_micros=1, monthly_budget_micros=1, words=MINE)
 
     theirs = ada.bought = published(buyer, team("theirs", "A CLOSED PROMPT", "prompts: closed\n"))
     upload = uploads.save(user=ada, data=zipped({"notes.txt": f"{MINE} uploaded"}), name=f"{MINE}.zip")
@@ -208,7 +215,8 @@ def test_deletion_erases_all_that_is_mine_and_leaves_others_and_the_ledger_whole
     assert "Your account is deleted" in ada.browser.post("/account/delete", {"email": ada.email}, follow=True).text
 
     assert tables_holding(MINE) == []
-    assert {each.name for each in HOLDINGS if each.of(User.objects.get(pk=ada.pk))} == {"runs", "teams", "replies"}
+    kept = {"runs", "teams", "replies", "bounties", "bounty-entries"}
+    assert {each.name for each in HOLDINGS if each.of(User.objects.get(pk=ada.pk))} == kept
     assert (runs.audit(), transfers <= set(Transfer.objects.all())) == ([], True)
     assert (ada.api.get("/api/v1/wallet").status_code, Client().get(replay).status_code) == (401, 404)
     with pytest.raises(Forbidden, match="has been deleted"):  # requests that were already under way
