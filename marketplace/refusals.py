@@ -20,6 +20,11 @@ class ShortWallet(Refusal):
     http_status = 402
 
 
+class Withheld(Refusal):
+    code = "withheld"
+    http_status = 402
+
+
 class Forbidden(Refusal):
     code = "forbidden"
     http_status = 403

@@ -31,10 +31,12 @@ async def preflight(
     carried: Sequence[Entry] = (),
     files: Mapping[str, bytes] | None = None,
     toolbox: Toolbox | None = None,
+    *,
+    is_discreet: bool = False,
 ) -> None:
     """Rehearses the run with no money as far as its first new call, which tells exactly what that call needs.
 
-    `files` is the content of `order.terms.files`.
+    `files` is the content of `order.terms.files`. A discreet refusal quotes nothing from `carried`.
     """
     if order.cap_micros <= 0:
         raise BadInput("The cap must be more than zero.")
@@ -57,7 +59,8 @@ async def preflight(
             f"The first call alone needs {format_usd(needed_micros)} set aside."
         ) from cause
     if cause.reason in (StopReason.CONTEXT_OVERFLOW, StopReason.TEMPLATE_ERROR, StopReason.GAVE_UP):
-        raise BadInput(closed.detail(order, cause)) from cause
+        in_brief = f"The run would end at once: {cause.reason.replace('_', ' ')}."
+        raise BadInput(in_brief if is_discreet else closed.detail(order, cause)) from cause
 
 
 def _cheapest_call(order: Order, specs: Mapping[str, ModelSpec]) -> int:

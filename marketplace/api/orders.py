@@ -1,4 +1,4 @@
-"""What leads up to a launch, and what goes on from a run: uploads, drafts, answers, changes and forks."""
+"""What leads up to a launch, and what goes on from a run: uploads, drafts, answers, changes, forks and purchases."""
 
 from uuid import UUID
 
@@ -12,7 +12,7 @@ from marketplace.api import serializers as shapes
 from marketplace.api.parsing import Bytes
 from marketplace.api.requests import IDEMPOTENCY_KEY, key_of, run_of, user_of, valid, with_terms
 from marketplace.installs.queries import version_to_change
-from marketplace.runs import drafts, queries, services, uploads, waiting
+from marketplace.runs import buying, drafts, queries, services, uploads, waiting
 
 
 class Uploads(APIView):
@@ -66,7 +66,8 @@ class Change(APIView):
 class Steps(APIView):
     @extend_schema(responses=shapes.StepsSerializer)
     def get(self, request: Request, run_id: UUID) -> Response:
-        steps = forks.forkable_steps(queries.entries(run_of(request, run_id)))
+        run = run_of(request, run_id)
+        steps = [] if run.is_veiled else forks.forkable_steps(queries.entries(run))
         return Response(shapes.StepsSerializer({"results": steps, "next": None}).data)
 
 
@@ -78,3 +79,10 @@ class Fork(APIView):
         run = run_of(request, run_id)
         forked = services.fork(run=run, idempotency_key=key_of(request), **valid(shapes.ForkSerializer, request.data))
         return Response(shapes.RunSummarySerializer(forked).data, 201)
+
+
+class Buy(APIView):
+    @extend_schema(request=shapes.PriceSerializer, responses=shapes.RunSerializer)
+    def post(self, request: Request, run_id: UUID) -> Response:
+        buying.buy(run=run_of(request, run_id), **valid(shapes.PriceSerializer, request.data))
+        return Response(shapes.RunSerializer(run_of(request, run_id)).data)

@@ -9,7 +9,7 @@ from rest_framework import serializers
 from agents_runtime.engine.checks import checks_from
 from agents_runtime.verify.acceptance import Acceptance
 from marketplace import refusals
-from marketplace.runs import drafts, inbox, queries
+from marketplace.runs import buying, drafts, inbox, queries
 from marketplace.runs.models import Question, Run
 from marketplace.runs.orders import order_of
 
@@ -170,6 +170,17 @@ class UploadSerializer(Shape):
     note = serializers.CharField(help_text="What was left out.")
 
 
+class PriceSerializer(Shape):
+    price_micros = serializers.IntegerField(min_value=0, help_text="As the run's `offer` gives it.")
+
+
+class OfferSerializer(Shape):
+    file_count = serializers.IntegerField()
+    size = serializers.IntegerField(help_text="Of those files, in bytes.")
+    price_micros = serializers.IntegerField()
+    why_not = serializers.CharField(help_text="Empty if it can be bought now.")
+
+
 class RunSummarySerializer(Shape):
     id = serializers.UUIDField()
     team = serializers.CharField(source="version.listing.slug")
@@ -187,6 +198,7 @@ class RunSummarySerializer(Shape):
     verdict = serializers.CharField()
     cap_micros = serializers.IntegerField()
     spent_micros = serializers.IntegerField()
+    withheld = serializers.BooleanField(source="is_veiled", help_text="Its work is not shown until the fee is paid.")
 
     def get_stop_reason(self, run: Run) -> str | None:
         return run.stop_reason or None
@@ -209,6 +221,12 @@ class RunSerializer(RunSummarySerializer):
     inputs = serializers.SerializerMethodField()
     question = serializers.SerializerMethodField(help_text="The first that waits for you.")
     questions = serializers.SerializerMethodField(help_text="All that are open, whoever they are for.")
+    offer = serializers.SerializerMethodField(help_text="What is withheld, and its price.")
+
+    @extend_schema_field(OfferSerializer(allow_null=True))
+    def get_offer(self, run: Run) -> dict[str, Any] | None:
+        offer = buying.offer(run)
+        return dict(OfferSerializer(offer).data) if offer else None
 
     def get_inputs(self, run: Run) -> dict[str, str]:
         return order_of(run).inputs
@@ -223,8 +241,7 @@ class RunSerializer(RunSummarySerializer):
         return [dict(QuestionSerializer(question).data) for question in inbox.open_in(run)]
 
     def get_outputs(self, run: Run) -> dict[str, Any]:
-        ended = queries.ending(run)
-        return ended.outputs if ended else {}
+        return queries.outputs(run)
 
     def get_files(self, run: Run) -> dict[str, Any]:
         return {path: file.model_dump() for path, file in queries.files(run).items()}

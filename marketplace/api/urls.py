@@ -17,6 +17,7 @@ _v1 = [
     path("runs/<uuid:run_id>/change", orders.Change.as_view()),
     path("runs/<uuid:run_id>/steps", orders.Steps.as_view()),
     path("runs/<uuid:run_id>/fork", orders.Fork.as_view()),
+    path("runs/<uuid:run_id>/buy", orders.Buy.as_view()),
     path("runs/<uuid:run_id>/events", views.Events.as_view()),
     path("runs/<uuid:run_id>/archive", views.Archive.as_view()),
     path("runs/<uuid:run_id>/receipt", views.Receipt.as_view()),

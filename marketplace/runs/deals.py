@@ -54,6 +54,7 @@ def _at_the_listed_price(run: Run) -> None:
 def _carry_on(run: Run, earlier: Run) -> None:
     """A continuation owes what is left of the first deal."""
     is_paid = run.wallet.purchases.filter(subject=earlier.reference).exclude(kind="wage").exists()
+    is_paid = is_paid or (Pricing(earlier.pricing).is_for_results and not earlier.is_withheld)
     if is_paid or earlier.pricing == Pricing.FREE:
         return
     run.pricing, run.fee_micros, run.split = earlier.pricing, earlier.fee_micros, earlier.split

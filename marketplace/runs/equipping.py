@@ -1,12 +1,16 @@
 """Gathers what a buyer brings to a run: tools with their secrets, the install's memory, and skills."""
 
 import logging
+from dataclasses import dataclass
 
+from asgiref.sync import async_to_sync
 from django.conf import settings
 
 from agents_runtime.core.belongings import Belongings
 from agents_runtime.core.errors import BadInput
+from agents_runtime.core.memory import Fate, Memory, Note, Query
 from agents_runtime.core.tools import Grants, Toolbox
+from agents_runtime.steps.remembering import kept_in
 from agents_runtime.steps.skills import SKILLS
 from agents_runtime.template import Team
 from agents_runtime.tools import catalogue
@@ -15,6 +19,7 @@ from marketplace.catalog import drafting
 from marketplace.catalog.models import Version
 from marketplace.memories import store as memories
 from marketplace.refusals import Refusal
+from marketplace.runs import queries
 from marketplace.runs.models import Run
 from marketplace.runs.orders import order_of
 from marketplace.skills import store as skills
@@ -58,12 +63,40 @@ def require_grants(user: User, version: Version, grants: Grants) -> None:
 
 
 def belongings_of(run: Run) -> Belongings:
+    if run.is_veiled:
+        return Belongings(_toolbox(run.version.team, None), _RecallOnly(_memory(run)))
     has_skills = may_use_skills(run.owner, run.version, order_of(run).terms.grants)
     return Belongings(
         _toolbox(run.version.team, run.owner),
-        memories.of_install(owner_id=run.owner_id, listing_id=run.version.listing_id, run_id=run.pk),
+        _memory(run),
         skills.of_owner(owner_id=run.owner_id, run_id=run.pk) if has_skills else None,
     )
+
+
+def remember_at_last(run: Run) -> None:
+    """Keeps what a run noted while it was withheld."""
+    if run.is_veiled:
+        return
+    memory = _memory(run)
+    for note in kept_in(queries.entries(run, types=["recorded"])):
+        async_to_sync(memory.keep)(note)
+
+
+@dataclass(frozen=True)
+class _RecallOnly:
+    """The buyer can read their memories, so a withheld run's notes wait in its journal."""
+
+    memory: Memory
+
+    async def keep(self, note: Note) -> Fate:
+        return "added"
+
+    async def recall(self, query: Query) -> list[Note]:
+        return await self.memory.recall(query)
+
+
+def _memory(run: Run) -> Memory:
+    return memories.of_install(owner_id=run.owner_id, listing_id=run.version.listing_id, run_id=run.pk)
 
 
 def _toolbox(team: Team, owner: User | None) -> Toolbox:

@@ -16,7 +16,7 @@ from django.http import HttpResponse
 from agents_runtime.core.events import FileRef
 from agents_runtime.workspace import folder
 from agents_runtime.workspace.files import reference
-from marketplace.runs import queries
+from marketplace.runs import queries, withholding
 from marketplace.runs.models import Run
 
 
@@ -58,6 +58,7 @@ def keep(files: Mapping[str, bytes]) -> dict[str, FileRef]:
 
 def download(run: Run) -> HttpResponse:
     """The run's files as a zip."""
+    withholding.require_revealed(run)
     return zipped(run, ((path, read(file)) for path, file in queries.files(run).items()))
 
 

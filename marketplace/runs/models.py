@@ -146,6 +146,11 @@ class Run(models.Model):
         return self.cover_micros or self.cap_micros - self.fee_micros
 
     @property
+    def is_veiled(self) -> bool:
+        """What a withheld run has hired is withheld with it."""
+        return self.is_withheld or (self.hired_by is not None and self.hired_by.is_veiled)
+
+    @property
     def unspent_micros(self) -> int:
         return self.cap_micros - self.paid_micros
 

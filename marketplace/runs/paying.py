@@ -1,15 +1,17 @@
 """Whose wallet a run spends from, and how much of an organisation's a member may spend."""
 
-from django.db.models import Case, F, Sum, When
+from django.db.models import Case, CharField, F, Sum, Value, When
+from django.db.models.functions import Concat
 from django.utils import timezone
 
 from agents_runtime.core.money import format_usd
 from marketplace.accounts.models import User
+from marketplace.earnings.models import Sale
 from marketplace.ledger import services as ledger
 from marketplace.ledger.models import Wallet
 from marketplace.organisations.models import Organisation
 from marketplace.refusals import Forbidden, ShortWallet
-from marketplace.runs.models import Run
+from marketplace.runs.models import REFERENCE_PREFIX, Run
 
 
 def wallet_for(user: User, organisation: Organisation | None) -> Wallet:
@@ -21,23 +23,34 @@ def organisation_of(run: Run) -> Organisation | None:
 
 
 def spent_this_month(user: User, organisation: Organisation) -> int:
-    """By the UTC month of launch. A live run counts as its whole cap, so no number of them can pass the limit."""
+    """By the UTC month of launch or purchase. A live run counts as its whole cap, so none can pass the limit."""
     first = timezone.now().replace(day=1, hour=0, minute=0, second=0, microsecond=0)
     runs = Run.objects.filter(owner=user, wallet__party=organisation.party_id, created_at__gte=first, hired_by=None)
     at_most = Case(When(ended_at=None, then=F("cap_micros")), default=F("paid_micros"))
-    return int(runs.aggregate(total=Sum(at_most, default=0))["total"])
+    references = user.runs.values(name=Concat(Value(REFERENCE_PREFIX), "pk", output_field=CharField()))
+    sales = Sale.objects.filter(kind=Sale.Kind.DELIVERY, wallet__party=organisation.party_id, created_at__gte=first)
+    bought = sales.filter(subject__in=references).aggregate(total=Sum("amount_micros", default=0))["total"]
+    return int(runs.aggregate(total=Sum(at_most, default=0))["total"] + bought)
 
 
 def require_allowance(user: User, organisation: Organisation, cap_micros: int) -> None:
+    if short := _shortfall(user, organisation, cap_micros):
+        remedy = "Lower the cap, or ask an owner to raise the limit."
+        raise ShortWallet(f"The cap is {format_usd(cap_micros)}, and {short}. {remedy}", field="cap_micros")
+
+
+def require_allowance_to_buy(user: User, organisation: Organisation, price_micros: int) -> None:
+    if short := _shortfall(user, organisation, price_micros):
+        raise ShortWallet(f"The price is {format_usd(price_micros)}, and {short}. Ask an owner to raise the limit.")
+
+
+def _shortfall(user: User, organisation: Organisation, micros: int) -> str:
     """The caller holds the wallet's lock. The membership's lock makes a removal wait, so that it finds this run."""
     membership = user.memberships.select_for_update(no_key=True).filter(organisation=organisation).first()
     if membership is None:
         raise Forbidden("You are not a member of the organisation that would pay.", field="organisation")
     if (limit := membership.monthly_limit_micros) is None:
-        return
-    if cap_micros > (left := max(0, limit - spent_this_month(user, organisation))):
-        raise ShortWallet(
-            f"The cap is {format_usd(cap_micros)}, and {format_usd(left)} is left of your monthly limit of "
-            f"{format_usd(limit)} in {organisation}. Lower the cap, or ask an owner to raise the limit.",
-            field="cap_micros",
-        )
+        return ""
+    if micros <= (left := max(0, limit - spent_this_month(user, organisation))):
+        return ""
+    return f"{format_usd(left)} is left of your monthly limit of {format_usd(limit)} in {organisation}"

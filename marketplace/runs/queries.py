@@ -1,3 +1,5 @@
+"""Reading runs. `events`, `moments`, `files` and `outputs` are for a run's owner, and tell only what is paid for."""
+
 import json
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -7,12 +9,13 @@ from uuid import UUID
 
 from django.db.models import Count, Q, QuerySet, Sum
 
-from agents_runtime.core.events import Event, FileRef, RunEnded
+from agents_runtime.core.events import Event, FileRef, RunEnded, RunStarted
 from agents_runtime.core.journal import Entry
 from agents_runtime.core.outcome import StopReason
 from agents_runtime.engine import history
 from marketplace.accounts.models import User
 from marketplace.runs.models import REFERENCE_PREFIX, JournalEntry, Run
+from marketplace.runs.veil import Veil
 
 EVENTS_PER_PAGE = 500
 MAX_SEQ = 2**31 - 1
@@ -43,7 +46,7 @@ def referred_to(user: User, references: Collection[str]) -> dict[str, Run]:
 
 
 def entries(run: Run, *, types: Collection[str] | None = None) -> list[Entry]:
-    """The journal, without the pieces of streamed text."""
+    """The journal, without the pieces of streamed text. Nothing in it is veiled."""
     rows = run.entries.filter(type__in=types) if types else run.entries.exclude(type="call.text")
     return [
         Entry(key=key, event=json.loads(event), private=json.loads(private))
@@ -53,25 +56,45 @@ def entries(run: Run, *, types: Collection[str] | None = None) -> list[Entry]:
 
 def moments(run: Run, *, types: Collection[str]) -> list[Moment]:
     rows = run.entries.filter(type__in=types).order_by("seq").values_list("seq", "key", "created_at", "event")
-    return [Moment(seq, key, at, Entry(key=key, event=json.loads(event)).event) for seq, key, at, event in rows]
+    if not run.is_veiled:
+        return [Moment(seq, key, at, Entry(key=key, event=json.loads(event)).event) for seq, key, at, event in rows]
+    veil = Veil(run.version.team)
+    return [Moment(seq, "", at, Entry(key="", event=veil.over(json.loads(event))).event) for seq, _, at, event in rows]
 
 
-def events(run_id: UUID, *, after: int) -> list[dict[str, Any]]:
+def events(run_id: UUID, *, after: int, veiled: bool = False) -> list[dict[str, Any]]:
+    """`veiled` is for a reader who has not paid, though the run's owner may have nothing to pay."""
     rows = JournalEntry.objects.filter(run_id=run_id, seq__gt=after).order_by("seq")
-    return [
+    page = [
         {"seq": seq, "at": created_at.isoformat(), **json.loads(event)}
         for seq, created_at, event in rows.values_list("seq", "created_at", "event")[:EVENTS_PER_PAGE]
     ]
+    run = Run.objects.get(pk=run_id) if page else None
+    return list(map(Veil(run.version.team).over, page)) if run and (veiled or run.is_veiled) else page
 
 
 def ending(run: Run) -> RunEnded | None:
+    """Not veiled."""
     if run.ended_at is None:
         return None
     return RunEnded.model_validate_json(run.entries.get(seq=run.last_seq).event)
 
 
+def outputs(run: Run) -> dict[str, Any]:
+    ended = None if run.is_veiled else ending(run)
+    return ended.outputs if ended else {}
+
+
 def files(run: Run) -> dict[str, FileRef]:
-    """The delivery; or, while the run is live, the latest version of each file."""
+    return {} if run.is_veiled else manifest(run)
+
+
+def starting_files(run: Run) -> dict[str, FileRef]:
+    return RunStarted.model_validate_json(run.entries.get(type="run.started").event).files
+
+
+def manifest(run: Run) -> dict[str, FileRef]:
+    """The delivery; or, while the run is live, the latest version of each file. Not veiled."""
     ended = ending(run)
     if ended:
         return ended.files

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import asdict
+from typing import TypeVar, cast
 
 from django.db import transaction
 from django.utils import timezone
@@ -12,8 +13,11 @@ from agents_runtime.core.journal import Entry
 from agents_runtime.core.outcome import StopReason, Verdict
 from agents_runtime.core.text import printable
 from agents_runtime.engine import history
-from marketplace.runs import dispatch, queries, settlement
+from marketplace.runs import dispatch, queries, settlement, withholding
 from marketplace.runs.models import JournalEntry, Run
+from marketplace.runs.veil import Veil
+
+E = TypeVar("E", bound=events.Event)
 
 _CHANGING = [
     *("last_seq", "spent_micros", "reserved_micros", "paid_micros", "is_withheld"),
@@ -24,7 +28,7 @@ _CHANGING = [
 
 def append(run: Run, entries: Sequence[Entry]) -> None:
     """The caller holds the run's row, locked. That is what numbers events without gaps and commits them in order."""
-    rows = []
+    rows, was_withheld = [], run.is_withheld
     for entry in entries:
         run.last_seq += 1
         rows.append(
@@ -40,6 +44,9 @@ def append(run: Run, entries: Sequence[Entry]) -> None:
         _apply(run, entry.event)
     JournalEntry.objects.bulk_create(rows, batch_size=1000)
     run.save(update_fields=_CHANGING)
+    if was_withheld and not run.is_withheld:
+        for paid_for in (run, *withholding.lock_ended(withholding.same_deal(run))):
+            withholding.reveal(paid_for)
 
 
 def close_without_running(run: Run, reason: StopReason, detail: str) -> None:
@@ -49,25 +56,31 @@ def close_without_running(run: Run, reason: StopReason, detail: str) -> None:
 def _apply(run: Run, event: events.Event) -> None:
     match event:
         case events.CallReserved():
-            _open_call(run, event)
+            _open_call(run, _as_told(run, event), key=event.call)
         case events.CallSettled():
             _settle_call(run, event)
         case events.Reviewed():
+            event = _as_told(run, event)
             fields = event.model_dump(include={"step", "title", "round", "reviewer", "verdict"})
             run.reviews.create(**fields, reasons=[printable(reason) for reason in event.reasons])
         case events.Asked():
             seat = run.seats.filter(role=event.seat).first()
-            run.questions.create(step=event.step, event=event.model_dump_json(), seat=seat)
+            run.questions.create(step=event.step, event=_as_told(run, event).model_dump_json(), seat=seat)
         case events.Answered():
             run.questions.filter(step=event.step).update(is_open=False)
         case events.RunEnded():
-            _end(run, event)
+            _end(run, _as_told(run, event))
 
 
-def _open_call(run: Run, event: events.CallReserved) -> None:
+def _as_told(run: Run, event: E) -> E:
+    """Only the journal holds the words of a withheld run."""
+    return cast("E", Veil(run.version.team).over_event(event)) if run.is_veiled else event
+
+
+def _open_call(run: Run, event: events.CallReserved, *, key: str) -> None:
     run.reserved_micros += event.reserved_micros
     run.calls.create(
-        key=event.call,
+        key=key,
         title=event.title,
         role=event.role,
         model=event.model,
@@ -94,6 +107,8 @@ def _end(run: Run, event: events.RunEnded) -> None:
     run.detail = printable(event.detail)
     run.ended_at, run.lease_expires_at, run.waiting_until, run.paused_until = timezone.now(), None, None, None
     run.questions.filter(is_open=True).update(is_open=False)
+    if run.is_withheld and run.continues_id:  # its fee may pay for them too, and runs are locked before wallets
+        withholding.lock_ended(withholding.same_deal(run))
     settlement.settle(run)
     if run.sealed_id and run.verdict == Verdict.VERIFIED:
         transaction.on_commit(lambda: dispatch.enqueue(run.pk, dispatch.SEAL_PASSED_TASK), robust=True)

@@ -15,7 +15,7 @@ from agents_runtime.core.events import FileRef
 from agents_runtime.core.sandbox import MIB
 from agents_runtime.core.text import printable
 from marketplace.refusals import Conflict
-from marketplace.runs import files, orders, queries, versions
+from marketplace.runs import files, orders, queries, versions, withholding
 from marketplace.runs.models import Run
 from marketplace.runs.versions import FileVersion
 
@@ -35,7 +35,8 @@ _GIT_ALIAS = re.compile(r"(^|/)(\.git|git~\d+)[. ]*(/|$)", re.IGNORECASE)
 
 
 def download(run: Run) -> HttpResponse:
-    """A zip of the work tree with its .git folder. Raises Conflict, with the cause, if there can be none."""
+    """A zip of the work tree with its .git folder. Raises Refusal, with the cause, if there can be none."""
+    withholding.require_revealed(run)
     if run.ended_at is None:
         raise Conflict("The run is still going. Its repository is made once it has ended.")
     history = _History()

@@ -25,7 +25,19 @@ from marketplace.catalog.models import Version
 from marketplace.catalog.queries import why_not_runnable
 from marketplace.ledger import services as ledger
 from marketplace.organisations.models import Organisation
-from marketplace.runs import deals, dispatch, equipping, files, leases, paying, queries, recording, seats, supply
+from marketplace.runs import (
+    deals,
+    dispatch,
+    equipping,
+    files,
+    leases,
+    paying,
+    queries,
+    recording,
+    seats,
+    supply,
+    withholding,
+)
 from marketplace.runs.models import Run, Upload
 from marketplace.runs.orders import order_of
 
@@ -56,12 +68,15 @@ def continue_run(*, run: Run, cap_micros: int, idempotency_key: str = "") -> Run
     """Starts a linked run, with a cap of its own, that reuses the finished work of an interrupted one."""
     if not run.can_continue:
         raise refusals.Conflict("Only a run that was stopped, reached its cap or was interrupted can be continued.")
+    if run.hired_by:
+        withholding.require_revealed(run.hired_by)
     linked = _after(run, run.version, continues=run, idempotency_key=idempotency_key)
     return _start(linked, replace(order_of(run), cap_micros=cap_micros), list(history.carry_over(queries.entries(run))))
 
 
 def change(*, run: Run, goal: str, cap_micros: int, terms: Terms, version: Version, idempotency_key: str = "") -> Run:
     """Starts a version of the team on a run's files. An input left out keeps its value."""
+    withholding.require_revealed(run)
     if not (ended := queries.ending(run)) or not ended.files:
         raise refusals.Conflict("Only a run that has ended with files can be changed.")
     earlier = order_of(run)
@@ -76,6 +91,7 @@ def change(*, run: Run, goal: str, cap_micros: int, terms: Terms, version: Versi
 
 def fork(*, run: Run, step: str, correction: str, cap_micros: int, idempotency_key: str = "") -> Run:
     """Starts a linked run that corrects one step, and pays only for the calls that this changes."""
+    withholding.require_revealed(run)
     if not run.ended_at:
         raise refusals.Conflict("Only a run that has ended can be forked. Wait for it, or stop it.")
     with refusals.about("correction"):
@@ -117,12 +133,13 @@ def _start(run: Run, order: Order, carried: Sequence[Entry] = ()) -> Run:
     if earlier := _launched_before(run, order):
         return earlier
     _require_allowed(run, order)
-    _require_possible(order, carried)
+    _require_possible(run, order, carried)
     with transaction.atomic():
         accounts.lock(run.owner)  # keys and live runs are counted by person, whichever wallet pays
         if earlier := _launched_before(run, order):  # a twin of this request got there first
             return earlier
         standing.require_unsuspended(run.owner)
+        withholding.require_still_owed(run)
         ledger.lock_in_order(*filter(None, {run.wallet, run.guarantor}))
         if Run.objects.filter(owner=run.owner, ended_at=None).count() >= MAX_LIVE_RUNS_PER_USER:
             raise refusals.Conflict(f"You have {MAX_LIVE_RUNS_PER_USER:,} runs going. Wait for some, or stop them.")
@@ -144,7 +161,11 @@ def _require_allowed(run: Run, order: Order) -> None:
     equipping.require_grants(run.owner, run.version, order.terms.grants)
 
 
-def _require_possible(order: Order, carried: Sequence[Entry]) -> None:
+def _require_possible(run: Run, order: Order, carried: Sequence[Entry]) -> None:
+    """For a run whose deal is struck."""
+    toolbox = equipping.on_offer(order.team)
+    if run.is_veiled:
+        withholding.require_no_way_out(order, toolbox)
     if order.cap_micros > MAX_MICROS:
         raise refusals.Refusal(f"The largest cap is {format_usd(MAX_MICROS)}.", field="cap_micros")
     with refusals.about("inputs"):
@@ -155,9 +176,8 @@ def _require_possible(order: Order, carried: Sequence[Entry]) -> None:
     if models.state == "failed":
         raise refusals.NoModel(models.detail)
     with refusals.about(None):  # on this thread, not on the loop that serves everyone
-        asyncio.run(
-            preflight(order, models.specs, carried, _contents(order.terms.files), equipping.on_offer(order.team))
-        )
+        given, is_discreet = _contents(order.terms.files), bool(run.continues and run.is_veiled)
+        asyncio.run(preflight(order, models.specs, carried, given, toolbox, is_discreet=is_discreet))
 
 
 def _contents(manifest: Mapping[str, FileRef]) -> dict[str, bytes]:

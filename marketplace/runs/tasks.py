@@ -8,7 +8,8 @@ from uuid import UUID
 from celery import signals
 
 from marketplace.config.celery import app
-from marketplace.runs import dispatch, health, leases, mail, waiting
+from marketplace.runs import dispatch, equipping, health, leases, mail, waiting
+from marketplace.runs.models import Run
 from marketplace.runs.worker import Worker
 
 _starting = threading.Lock()
@@ -18,6 +19,10 @@ _worker = functools.cache(Worker)
 def advance(run_id: str) -> None:
     with _starting:
         _worker().offer(UUID(run_id))
+
+
+def remember(run_id: str) -> None:
+    equipping.remember_at_last(Run.objects.get(pk=run_id))
 
 
 def sweep() -> None:
@@ -32,6 +37,7 @@ def _hand_back_runs(**_: Any) -> None:
 
 
 app.task(advance, name=dispatch.ADVANCE_TASK)
+app.task(remember, name=dispatch.REMEMBER_TASK)
 app.task(sweep, name="runs.sweep")
 app.task(mail.notify, name="runs.notify")
 signals.worker_shutdown.connect(_hand_back_runs)

@@ -36,7 +36,7 @@ class FileVersion:
 
 
 def of(run: Run) -> list[FileVersion]:
-    return trace(queries.moments(run, types=_TYPES))
+    return [] if run.is_veiled else trace(queries.moments(run, types=_TYPES))
 
 
 def trace(moments: Iterable[Moment]) -> list[FileVersion]:

@@ -54,6 +54,7 @@ urlpatterns = [
     path("runs/<uuid:run_id>/unshare", sharing.unshare, name="unshare"),
     path("runs/<uuid:run_id>/stop", runs.stop, name="stop"),
     path("runs/<uuid:run_id>/continue", runs.continue_run, name="continue"),
+    path("runs/<uuid:run_id>/buy", runs.buy, name="buy"),
     path("runs/<uuid:run_id>/news", files.news, name="news"),
     path("runs/<uuid:run_id>/download", files.download, name="download"),
     path("runs/<uuid:run_id>/repository", files.download_repository, name="repository"),

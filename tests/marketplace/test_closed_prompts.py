@@ -1,17 +1,12 @@
 """With `prompts: closed`, nothing that a buyer can open quotes the team file."""
 
-import io
 import json
 import re
-import zipfile
-import zlib
-from contextlib import suppress
 from pathlib import Path
 from textwrap import dedent
 from typing import get_args
 
 import pytest
-from django.urls import URLResolver, get_resolver
 
 from agents_runtime.core.belongings import Belongings
 from agents_runtime.core.events import Event
@@ -26,6 +21,7 @@ from marketplace.runs import equipping, files, queries, services, sharing
 from tests.support.accounts import give_password, reauthenticate
 from tests.support.carrying import carried
 from tests.support.listings import published
+from tests.support.sweeping import addresses_of, text_of
 from tests.support.teams import schema_of, team, verdict
 
 SECRETIVE = Path(__file__).with_name("closed_team.yaml").read_text()
@@ -80,31 +76,13 @@ def told(run):
     return json.dumps(queries.events(run.pk, after=0)) + run.detail
 
 
-def routes(patterns=None, prefix=""):
-    for each in get_resolver().url_patterns if patterns is None else patterns:
-        route = prefix + str(each.pattern)
-        yield from routes(each.url_patterns, route) if isinstance(each, URLResolver) else [route]
-
-
-def text_of(response):
-    content = response.getvalue()
-    with suppress(zipfile.BadZipFile), zipfile.ZipFile(io.BytesIO(content)) as archive:
-        members = {name: archive.read(name) for name in archive.namelist() if not name.endswith("/")}
-        members |= {name: zlib.decompress(each) for name, each in members.items() if ".git/objects/" in name}
-        content = b"".join(name.encode() + each for name, each in members.items())
-    return content.decode(errors="replace")
-
-
 def everything_read_by(user, runs):
-    """Every route in the URL table, by address. An argument that is not known here is given as 1."""
     addresses = set()
     for run in runs:
         sharing.share(run=run)
         run.refresh_from_db()
         known = {"run_id": run.pk, "token": run.share_token, "slug": run.version.listing.slug, "path": "notes.md"}
-        for route in routes():
-            if not route.startswith("accounts/"):  # allauth's
-                addresses.add("/" + re.sub(r"<(?:\w+:)?(\w+)>", lambda name, at=known: str(at.get(name[1], 1)), route))
+        addresses |= addresses_of(known)
         addresses.add(f"/runs/{run.pk}/fork?step=first")
     addresses.add(f"/agents/{user.party.installs.get().pk}/update")
     responses = {each: (user.api if each.startswith("/api/") else user.browser).get(each) for each in addresses}

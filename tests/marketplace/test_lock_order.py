@@ -11,7 +11,8 @@ from agents_runtime.core.tools import Grants
 from agents_runtime.engine.terms import Terms
 from marketplace.installs import services as installs
 from marketplace.personal_data import closing, deletion
-from marketplace.runs import seats, services, shared_wallets, steering, waiting
+from marketplace.runs import buying, seats, services, shared_wallets, steering, waiting
+from tests.support.deals import ended, order, priced
 from tests.support.listings import published
 from tests.support.organisations import organisation
 from tests.support.runs import launch
@@ -73,3 +74,8 @@ def test_the_sweeper_holds_one_wallet_at_a_time(buyer, firm):
     past = timezone.now().replace(year=2020, day=1)
     buyer.runs.update(paused_until=past, waiting_until=past)
     assert tables_locked_by(waiting.end_overdue_waits) == [["run", "wallet"]] * 2
+
+
+def test_buying_a_delivery_locks_its_buyer_first_so_that_a_second_click_waits(buyer, person):
+    run = ended(order(buyer, priced(person(), "per_success")), "stopped", files={"main.py": b"x"})
+    assert tables_locked_by(lambda: buying.buy(run=run, price_micros=100_000)) == [["user", "run", "wallet"]]

@@ -8,6 +8,7 @@ import { isPlatforms, startOf } from "./keys";
 import { readable } from "./replies";
 
 const SHORT_MESSAGE_CHARS = 400;
+const WITHHELD = "Withheld until the delivery is paid for.";
 const UNANSWERED: Record<string, string> = {
   starved: "Cut short by the cap",
   stopped: "Stopped",
@@ -95,13 +96,16 @@ export class Activity implements Panel {
     const problem = UNANSWERED[event.outcome];
     const cost = event.charged_micros === undefined ? "" : make("span", "money", usd(event.charged_micros));
     card.note.replaceChildren(problem ? badge(problem, "warn") : "", " ", cost);
-    card.body.replaceChildren(readable(text.textContent ?? ""), event.detail ? make("p", "muted", event.detail) : "");
+    const reply = event.withheld ? make("p", "muted", WITHHELD) : readable(text.textContent ?? "");
+    card.body.replaceChildren(reply, event.detail ? make("p", "muted", event.detail) : "");
     this.feed.crowd(this.open.size > 1);
     this.feed.retire(card);
   }
 
   private addFile(event: EventOf<"file.written">): void {
-    const written = link(this.addresses.file(event.path, event.seq), `Changes to ${event.path}`, "small");
+    const written = event.withheld
+      ? make("span", "muted small", "Wrote a file")
+      : link(this.addresses.file(event.path, event.seq), `Changes to ${event.path}`, "small");
     const reply = this.replies.get(event.step);
     if (reply) reply.links.insertBefore(written, reply.links.querySelector(".fork"));
     else this.feed.append(event.step, make("li", "", make("p", "saved row", this.titles.get(startOf(event.step)) ?? "", written)));
@@ -117,7 +121,7 @@ export class Activity implements Panel {
     const isApproved = event.verdict === "approved";
     const card = this.feed.add(event.step, "review", event.reviewer, `Review: ${titled(event)}`);
     const reasons = make("ul", "", ...event.reasons.map((reason) => make("li", "", reason)));
-    filled(card, isApproved ? badge("Approved", "good") : badge("Returned", "warn"), reasons);
+    filled(card, isApproved ? badge("Approved", "good") : badge("Returned", "warn"), event.withheld ? make("p", "muted", WITHHELD) : reasons);
     // The verdict takes the place of the reply that it was read from.
     const reply = this.replies.get(event.step);
     card.note.append(" ", ...(reply?.note.childNodes ?? []));

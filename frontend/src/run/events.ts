@@ -5,7 +5,7 @@ export interface FileRef {
   size: number;
 }
 
-export type RunEvent = { seq: number } & (
+export type RunEvent = { seq: number; withheld?: true } & (
   | { type: "run.started"; files?: Record<string, FileRef> }
   | { type: "step.started"; step: string; id: string; title: string }
   | { type: "step.finished"; step: string; skipped: boolean; changed: Record<string, FileRef | null> }

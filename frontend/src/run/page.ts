@@ -14,6 +14,8 @@ const feed = new Feed();
 const panels: Panel[] = [new Activity(feed, addresses), new Diagram(), new Choice(feed, addresses), new Files(addresses)];
 
 function onEvent(event: RunEvent): void {
+  // The end either pays for the work or puts a price on it, and both change the whole page.
+  if (event.type === "run.ended" && "withheld" in run && event.seq > Number(run.seen)) return location.reload();
   for (const panel of panels) panel.apply(event);
 }
 

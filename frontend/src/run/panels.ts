@@ -61,6 +61,7 @@ export class Files implements Panel {
   constructor(private readonly addresses: Addresses) {}
 
   apply(event: RunEvent): void {
+    if (event.withheld) return;
     if (event.type === "file.written") this.files = { ...this.files, [event.path]: event.file };
     else if (event.type === "step.finished" && !event.step.includes("/")) this.files = this.settled = { ...this.settled, ...event.changed };
     else if (event.type === "step.finished" && Object.keys(event.changed).length) this.files = { ...this.files, ...event.changed };

@@ -75,7 +75,11 @@ def news(request: HttpRequest, run_id: UUID) -> HttpResponse:
 @require_safe
 @login_required
 def download(request: HttpRequest, run_id: UUID) -> HttpResponse:
-    return files.download(own_run(request, run_id))
+    try:
+        return files.download(own_run(request, run_id))
+    except Refusal as refusal:
+        messages.error(request, str(refusal))
+        return redirect("files", run_id)
 
 
 @require_safe

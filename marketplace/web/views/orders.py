@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 from uuid import UUID
 
+from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import ValidationError
 from django.http import Http404, HttpRequest, HttpResponse
@@ -33,6 +34,8 @@ REPLY_CHARS_SHOWN = 6_000
 @login_required
 def change(request: HttpRequest, run_id: UUID) -> HttpResponse:
     run = own_run(request, run_id)
+    if run.is_veiled:
+        return _withheld(request, run)
     version, earlier = version_to_change(run), order_of(run)
     team = version.team
     if request.method != "POST":
@@ -60,6 +63,8 @@ def change(request: HttpRequest, run_id: UUID) -> HttpResponse:
 @login_required
 def fork(request: HttpRequest, run_id: UUID) -> HttpResponse:
     run = own_run(request, run_id)
+    if run.is_veiled:
+        return _withheld(request, run)
     if request.method != "POST":
         form = ForkForm(initial={"step": request.GET.get("step", "")})
     elif (form := ForkForm(request.POST)).is_valid():
@@ -99,6 +104,11 @@ def run_in_query(request: HttpRequest, name: str) -> Run | None:
         return own_run(request, request.GET[name]) if name in request.GET else None
     except ValidationError as error:
         raise Http404 from error
+
+
+def _withheld(request: HttpRequest, run: Run) -> HttpResponse:
+    messages.error(request, "A change or a fork starts from this run's work, which is withheld until its fee is paid.")
+    return redirect("run", run.pk)
 
 
 def _change_begins_with(earlier: Order, tried: Run | None) -> dict[str, Any]:

@@ -3,6 +3,8 @@
 from typing import NamedTuple
 from uuid import UUID
 
+from django import forms
+from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
@@ -13,7 +15,7 @@ from django.views.decorators.http import require_POST, require_safe
 from agents_runtime.core.events import Checked
 from marketplace.ledger import queries as ledger
 from marketplace.refusals import Refusal
-from marketplace.runs import files, inbox, queries, services
+from marketplace.runs import buying, files, inbox, queries, services
 from marketplace.runs.models import Run
 from marketplace.web import outline, verdicts
 from marketplace.web.answer_form import AnswerForm
@@ -51,7 +53,7 @@ def screenshot(request: HttpRequest, viewing: Viewing, seq: int) -> HttpResponse
     """Named by its place in this run's journal, so no other stored file can be asked for."""
     entry = get_object_or_404(viewing.run.entries, seq=min(seq, queries.MAX_SEQ), type="check")
     picture = viewing.check(Checked.model_validate_json(entry.event)).screenshot
-    if picture is None:
+    if picture is None or viewing.run.is_veiled:
         raise Http404
     return HttpResponse(files.read(picture), content_type="image/png", headers={"Content-Security-Policy": "sandbox"})
 
@@ -73,6 +75,25 @@ def continue_run(request: HttpRequest, run_id: UUID) -> HttpResponse:
         except Refusal as refusal:
             form.show(refusal)
     return run_page(request, Viewing(run), form)
+
+
+class PriceForm(forms.Form):
+    price_micros = forms.IntegerField(min_value=0)
+
+
+@require_POST
+@login_required
+def buy(request: HttpRequest, run_id: UUID) -> HttpResponse:
+    run, form = own_run(request, run_id), PriceForm(request.POST)
+    try:
+        if not form.is_valid():
+            raise Refusal("The request did not say which price you agreed to. Nothing was bought.")
+        buying.buy(run=run, **form.cleaned_data)
+    except Refusal as refusal:
+        messages.error(request, str(refusal))
+    else:
+        messages.success(request, "The delivery is yours.")
+    return redirect("run", run_id)
 
 
 @require_safe
@@ -98,7 +119,7 @@ def run_page(request: HttpRequest, viewing: Viewing, form: CapForm, steer: Refus
         "stages": outline.stages(viewing.run.version.team),
         "verdict": verdicts.panel(viewing),
         "form": form,
-        "has_files": ended and ended.files,
+        "has_files": ended and ended.files and not viewing.run.is_veiled,
     }
     if not (ended or viewing.is_shared):
         context |= _people(request, viewing.run)
