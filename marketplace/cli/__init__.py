@@ -19,6 +19,8 @@ def _add_commands(add: cli.AddCommand) -> None:
 
     add("doctor", f"{__name__}.commands:doctor", "Check the machine and the settings.")
 
+    add("check-stripe", f"{__name__}.commands:check_stripe", "Try the store's calls on a Stripe account in test mode.")
+
     user = add("user", f"{__name__}.commands:user", "Make or find a user, and print a new API token for them.")
     user.add_argument("email", metavar="EMAIL")
     user.add_argument("--credit", metavar="USD", help="demo credit to grant")

@@ -22,6 +22,12 @@ def doctor(arguments: Namespace) -> int:
     return 0 if doctor() else EXIT_FAILED
 
 
+def check_stripe(arguments: Namespace) -> int:
+    from marketplace.stack import stripe_account
+
+    return 0 if stripe_account.check() else EXIT_FAILED
+
+
 def user(arguments: Namespace) -> int:
     credit_micros = 0 if arguments.credit is None else parse_usd(arguments.credit)
     with attached():

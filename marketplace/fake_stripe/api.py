@@ -58,6 +58,10 @@ def _balance(books: Books, params: Json) -> Json:
     return {"object": "balance", "available": available, "pending": pending, "livemode": False}
 
 
+def _balance_settings(books: Books, params: Json) -> Json:
+    return {"object": "balance_settings", "payments": {"payouts": {"schedule": {"interval": "manual"}}}}
+
+
 ROUTES: dict[str, Handler] = {
     "POST /v1/checkout/sessions": charges.create_checkout,
     "GET /v1/checkout/sessions": _many("checkout.session", "payment_intent"),
@@ -80,6 +84,8 @@ ROUTES: dict[str, Handler] = {
     "GET /v1/transfers/ID/reversals": _many("transfer_reversal"),
     "GET /v1/balance": _balance,
     "GET /v1/balance_transactions": _many("balance_transaction"),
+    "GET /v1/balance_settings": _balance_settings,
+    "GET /v1/webhook_endpoints": _many("webhook_endpoint"),
 }
 _PATTERNS = {name: re.compile(name.replace("ID", "([^/]+)")) for name in ROUTES}
 

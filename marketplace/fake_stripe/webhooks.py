@@ -11,7 +11,7 @@ from marketplace.fake_stripe.books import Books
 
 PATH = "/webhooks/stripe"
 TIMEOUT_S = 10
-MAX_ATTEMPTS = 12  # about an hour, since each wait is twice the last
+MAX_ATTEMPTS = 12  # about half an hour, since each wait is twice the last
 BATCH = 50
 
 

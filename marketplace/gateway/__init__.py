@@ -7,7 +7,7 @@ Whatever is created takes a `key`, under which Stripe replays its first answer f
 by which a list finds it afterwards.
 """
 
-from marketplace.gateway.account import balance, list_balance_transactions
+from marketplace.gateway.account import balance, list_balance_transactions, list_webhooks, payout_interval
 from marketplace.gateway.charges import (
     create_checkout,
     create_refund,
@@ -44,6 +44,7 @@ from marketplace.gateway.objects import (
     Refund,
     Reversal,
     Transfer,
+    Webhook,
 )
 
 __all__ = [
@@ -66,6 +67,7 @@ __all__ = [
     "Reversal",
     "Transfer",
     "Unknown",
+    "Webhook",
     "balance",
     "can_be_paid",
     "create_account",
@@ -86,8 +88,10 @@ __all__ = [
     "list_refunds",
     "list_reversals",
     "list_transfers",
+    "list_webhooks",
     "mode",
     "onboarding_link",
+    "payout_interval",
     "verify_event",
     "why_off",
 ]

@@ -216,6 +216,17 @@ class Event:
         )
 
 
+@dataclass(frozen=True)
+class Webhook:
+    url: str
+    event_types: tuple[str, ...]  # "*" is all
+    is_enabled: bool
+
+    @classmethod
+    def read(cls, found: Json) -> Self:
+        return cls(found["url"], tuple(found["enabled_events"]), found["status"] == "enabled")
+
+
 def cents(amount_micros: int) -> int:
     whole, rest = divmod(amount_micros, MICROS_PER_CENT)
     if rest or whole <= 0:

@@ -19,16 +19,13 @@ from agents_runtime.sandbox import chromium, packages
 from agents_runtime.sandbox.bubblewrap import Bubblewrap, require_sandbox
 from agents_runtime.sandbox.chromium import find_chromium
 from agents_runtime.tools import catalogue, examination, keyring
-from marketplace.stack import DEFAULT_PORT, locks, postgres, valkey
+from marketplace.stack import DEFAULT_PORT, locks, postgres, stripe_account, valkey
+from marketplace.stack.findings import Advice, report
 from marketplace.stack.layout import Layout
 from marketplace.stack.up import claim_port
 
 LOW_DISK_GB = 1
 LOCAL_MODEL_DISK_GB = 12
-
-
-class _Advice(Exception):
-    """Worth knowing, but the store can run."""
 
 
 def doctor() -> bool:
@@ -42,20 +39,12 @@ def doctor() -> bool:
         "Chromium": _chromium,
         "Packages": _packages,
         "Secrets": _secrets,
+        "Stripe": stripe_account.summary,
     }
     with suppress(BadInput):  # the next check reports it
         checks |= {f"Tool {name}": check for name, check in examination.checks().items()}
     checks["Tools"] = _tools  # last, since the checks above save the MCP servers' listings
-    healthy = True
-    for name, check in checks.items():
-        try:
-            mark, finding = "ok", check()
-        except _Advice as advice:
-            mark, finding = "note", str(advice)
-        except (BadInput, Unavailable, OSError) as fault:
-            mark, finding, healthy = "FAULT", str(fault), False
-        print(f"{mark:6}{name}: {finding}")
-    return healthy
+    return report(checks)
 
 
 def _data_folder() -> str:
@@ -94,7 +83,7 @@ def _model() -> str:
         folders.cache().mkdir(parents=True, exist_ok=True)
         plan = f"none is named, so a local one is used: the first to be had of {', '.join(choice.candidates())}"
         if shutil.disk_usage(folders.cache()).free < LOCAL_MODEL_DISK_GB * 10**9:
-            raise _Advice(f"{plan}. Preparing it takes about {LOCAL_MODEL_DISK_GB} GB, and {folders.cache()} has less.")
+            raise Advice(f"{plan}. Preparing it takes about {LOCAL_MODEL_DISK_GB} GB, and {folders.cache()} has less.")
         return plan
     for endpoint in set(endpoints.values()):
         _require_listening(endpoint)
@@ -122,7 +111,7 @@ def _port() -> str:
     try:
         claim_port(DEFAULT_PORT).close()
     except Unavailable as taken:
-        raise _Advice(str(taken)) from taken
+        raise Advice(str(taken)) from taken
     return f"{DEFAULT_PORT} is free"
 
 
@@ -130,7 +119,7 @@ def _chromium() -> str:
     if not chromium.program():
         found = find_chromium()
         lack = f"{found} cannot be mounted in a sandbox (a snap never can)" if found else "none"
-        raise _Advice(f"{lack}, so web deliveries are not opened or checked. {chromium.REMEDY}")
+        raise Advice(f"{lack}, so web deliveries are not opened or checked. {chromium.REMEDY}")
     result = asyncio.run(Bubblewrap().run(Command(("browse",), browser=True), {"index.html": b"<p>Hello"}))
     if not result.passed:
         raise Unavailable(f"{find_chromium()} cannot open a page in the sandbox: {result.report()} {chromium.REMEDY}")
@@ -147,7 +136,7 @@ def _tools() -> str:
     toolbox = catalogue.toolbox()
     ready = ", ".join(dict.fromkeys(name.partition(".")[0] for name in toolbox.ready))
     if toolbox.missing:
-        raise _Advice(f"{ready} are ready. Not set up: {', '.join(toolbox.missing)}; see docs/outside-tools.md.")
+        raise Advice(f"{ready} are ready. Not set up: {', '.join(toolbox.missing)}; see docs/outside-tools.md.")
     return f"{ready} are ready"
 
 
