@@ -1,3 +1,5 @@
+from decimal import Decimal
+
 from django.db import models
 from django.db.models import Q
 from django.db.models.functions import Now
@@ -27,6 +29,10 @@ class Policy(models.Model):
     @classmethod
     def current(cls) -> "Policy":
         return cls.objects.first() or cls()
+
+    @property
+    def creator_share_percent(self) -> Decimal:
+        return Decimal(self.creator_share_bps) / 100
 
 
 class Sale(models.Model):
@@ -68,6 +74,12 @@ class Sale(models.Model):
     @property
     def reference(self) -> str:
         return f"{REFERENCE_PREFIX}{self.pk}"
+
+    @property
+    def state(self) -> str:
+        if self.refunded_at:
+            return "refunded"
+        return "contested" if self.is_contested else "matured" if self.matured_at else "maturing"
 
 
 class Share(models.Model):

@@ -64,9 +64,11 @@ class TransferKind(models.TextChoices):
 
     PAYOUT = "payout", "Payout begun"
     PAYOUT_SENT = "payout_sent", "Payout sent"
+    PAYOUT_SENT_LATE = "payout_sent_late", "Payout sent after all"
     PAYOUT_FAILED = "payout_failed", "Payout failed"
     PAYOUT_REVERSED = "payout_reversed", "Payout reversed"
     EARNINGS_KEPT = "earnings_kept", "Earnings moved to the wallet"
+    EARNINGS_REPAID = "earnings_repaid", "Refunded earnings repaid"
 
 
 @dataclass(frozen=True)
@@ -111,9 +113,11 @@ ROUTES = {
     _T.FORFEIT: Route(_A.ESCROW, _A.COMMISSION),
     _T.PAYOUT: Route(_A.EARNINGS, _A.PAYING_OUT),
     _T.PAYOUT_SENT: Route(_A.PAYING_OUT, _A.STRIPE),
+    _T.PAYOUT_SENT_LATE: Route(_A.EARNINGS, _A.STRIPE),
     _T.PAYOUT_FAILED: Route(_A.PAYING_OUT, _A.EARNINGS),
     _T.PAYOUT_REVERSED: Route(_A.STRIPE, _A.EARNINGS),
     _T.EARNINGS_KEPT: Route(_A.EARNINGS, _A.AVAILABLE),
+    _T.EARNINGS_REPAID: Route(_A.AVAILABLE, _A.EARNINGS),
 }
 
 # What an owner chooses to spend. Money that is taken back from them can leave a debt instead.
