@@ -1,8 +1,10 @@
 from collections.abc import Iterator
 
 from marketplace.bounties import audit as bounties
+from marketplace.contests import audit as contests
 from marketplace.earnings import audit as earnings
 from marketplace.ledger import audit as ledger
+from marketplace.payouts import audit as payouts
 from marketplace.runs import audit as runs
 
 
@@ -11,3 +13,5 @@ def faults() -> Iterator[str]:
     yield from runs.faults()
     yield from earnings.faults()
     yield from bounties.faults()
+    yield from payouts.faults()
+    yield from contests.faults()

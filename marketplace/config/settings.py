@@ -51,6 +51,7 @@ INSTALLED_APPS = [
     "marketplace.tariffs",
     "marketplace.catalog",
     "marketplace.earnings",
+    "marketplace.payouts",
     "marketplace.memories",
     "marketplace.skills",
     "marketplace.vault",
@@ -61,6 +62,7 @@ INSTALLED_APPS = [
     "marketplace.studio",
     "marketplace.moderation",
     "marketplace.bounties",
+    "marketplace.contests",
     "marketplace.personal_data",
     "marketplace.web",
 ]

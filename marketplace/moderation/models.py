@@ -25,6 +25,8 @@ class Action(models.Model):
         SET_PRICE = "set_price", "Set the price"
         SET_KEY = "set_key", "Replaced the key"
         CHOOSE_MODEL = "choose_model", "Chose the model"
+        UPHOLD = "uphold", "Upheld"
+        SET_TERMS = "set_terms", "Set the terms"
 
     at = models.DateTimeField(db_default=Now())
     operator = models.ForeignKey(User, on_delete=models.PROTECT, null=True, related_name="+")  # None: the command line

@@ -5,6 +5,7 @@ from django.utils import timezone
 
 from agents_runtime.core.money import format_usd
 from marketplace.accounts.models import Party, User
+from marketplace.contests import queries as contests
 from marketplace.installs import services as installs
 from marketplace.ledger import queries as balances
 from marketplace.ledger import services as ledger
@@ -23,6 +24,7 @@ def obstacles(organisation: Organisation) -> list[str]:
     found = []
     if live := shared_wallets.live_runs(organisation).count():
         found.append(f"{organisation} is paying for runs that have not ended ({live:,}). Wait, or have them stopped.")
+    found += contests.obstacles_to_leaving(organisation.party)
     return [*found, *unsettled(organisation.party, f"The wallet of {organisation}")]
 
 

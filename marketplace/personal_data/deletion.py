@@ -8,11 +8,13 @@ from django.db.models import Q
 from marketplace.accounts.models import User
 from marketplace.bounties import queries as bounties
 from marketplace.catalog.models import Listing
+from marketplace.contests import queries as contests
 from marketplace.ledger import services as ledger
 from marketplace.moderation import roles
 from marketplace.organisations import queries as organisations
 from marketplace.organisations.models import Organisation
 from marketplace.organisations.services import lock
+from marketplace.payouts import queries as payouts
 from marketplace.personal_data import closing, leftovers, teams
 from marketplace.personal_data.holdings import HOLDINGS
 from marketplace.refusals import Conflict
@@ -23,6 +25,7 @@ _OF_A_CLOSED_ORGANISATION = Q(version__listing__organisation__closed_at__isnull=
 
 def obstacles(user: User) -> list[str]:
     found = closing.unsettled(user.party, "Your wallet")
+    found += payouts.obstacles_to_leaving(user.party) + contests.obstacles_to_leaving(user.party)
     if live := user.runs.filter(ended_at=None).count():
         found.append(f"You have runs that have not ended ({live:,}). Wait for them, or stop them.")
     found += bounties.unfinished_business(user)

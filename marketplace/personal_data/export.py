@@ -14,7 +14,9 @@ from agents_runtime.core.events import FileRef
 from marketplace.accounts.models import User
 from marketplace.catalog.models import Version
 from marketplace.catalog.queries import edited_by
+from marketplace.earnings.models import Share
 from marketplace.ledger.queries import statement
+from marketplace.payouts.models import Payout
 from marketplace.personal_data.batches import in_batches
 from marketplace.personal_data.holdings import HOLDINGS
 from marketplace.runs import files, queries
@@ -26,6 +28,8 @@ MAX_MEMBERS = 100_000  # a zip's directory is held in memory until the end
 
 _CALL = "title role model outcome input_tokens output_tokens cache_read_tokens cache_write_tokens charged_micros"
 _TRANSFER = "source__wallet__currency kind available held reference created_at"
+_SHARE = "wallet__currency sale__listing__slug role amount_micros sale__created_at sale__matured_at sale__refunded_at"
+_PAYOUT = "account__mode account__stripe_id amount_micros state stripe_id created_at"
 _VERSION = "listing__slug number digest notes state rejected_for withdrawn_at created_at"
 _COLUMNS = {
     "listing__slug": "team",
@@ -34,6 +38,13 @@ _COLUMNS = {
     "source__wallet__currency": "currency",
     "version__listing__slug": "team",
     "version__number": "version",
+    "wallet__currency": "currency",
+    "sale__listing__slug": "team",
+    "sale__created_at": "created_at",
+    "sale__matured_at": "matured_at",
+    "sale__refunded_at": "refunded_at",
+    "account__mode": "mode",
+    "account__stripe_id": "account",
     "available": "available_micros",
     "held": "held_micros",
 }
@@ -89,6 +100,8 @@ def _records(user: User) -> Iterator[Member]:
         yield f"{holding.name}.jsonl", _table(holding.of(user), holding.fields)
     wallets = user.party.wallets.all()
     yield "statement.jsonl", (piece for wallet in wallets for piece in _table(statement(wallet), _TRANSFER))
+    yield "earnings.jsonl", _table(Share.objects.filter(wallet__in=wallets), _SHARE)
+    yield "payouts.jsonl", _table(Payout.objects.filter(account__wallet__in=wallets), _PAYOUT)
     # Not those left behind in an organisation: their text is no longer this person's to read.
     versions = Version.objects.filter(listing__in=edited_by(user), listing__owner=user, listing__is_scratch=False)
     yield "versions.jsonl", _table(versions, _VERSION)

@@ -16,6 +16,7 @@ from marketplace.accounts.models import ApiToken, Profile, User
 from marketplace.bounties import posting
 from marketplace.bounties.models import Bounty, Entry, Rule
 from marketplace.catalog.models import Listing
+from marketplace.contests.models import Contest
 from marketplace.installs import services as installs
 from marketplace.installs.models import Install
 from marketplace.memories.models import Memory
@@ -59,6 +60,11 @@ def _take_back_replies(rows: Rows) -> None:
     rows.update(reply="", replied_at=None)
 
 
+def _blank_contests(rows: Rows) -> None:
+    """The rows stay, since they explain refunds in the ledger."""
+    rows.update(reason="", answer="")
+
+
 def _leave_seats(rows: Rows) -> None:
     for seat in rows.filter(runs__ended_at=None).distinct():
         seats.decline(user=seat.user, seat=seat)
@@ -95,6 +101,7 @@ HOLDINGS = [
     Holding("drafts", Draft, "owner", "title text note saved_at"),
     Holding("installs", Install, "party", "listing__slug version__number granted inputs cap_micros", _uninstall),
     Holding("reports", Report, "reporter", "listing__slug cause text state created_at"),
+    Holding("contests", Contest, "claimant", "side reason state answer created_at closed_at", _blank_contests),
     Holding("unsent-mail", Letter, "to", "subject body created_at"),
     Holding("ratings", Rating, "author", "listing__slug stars text created_at edited_at", _unrate),
     Holding("replies", Rating, "listing__owner", "listing__slug reply replied_at", _take_back_replies),

@@ -27,6 +27,7 @@ from marketplace.accounts.models import Party, User
 from marketplace.bounties import posting, rules
 from marketplace.catalog.models import Listing, Version
 from marketplace.catalog.services import save_private_team
+from marketplace.contests import services as contests
 from marketplace.installs import services as installs
 from marketplace.ledger import services as ledger
 from marketplace.ledger.models import Account, Transfer
@@ -103,6 +104,7 @@ def ada(person, buyer):
     rating = ratings.rate(user=ada, listing=theirs.listing, stars=4, text=MINE, now=now)
     ratings.reply(user=buyer, rating=rating, text="THEIR WORDS", now=now)
     reports.file(user=ada, address="", listing=theirs.listing, rating=None, cause="other", text=MINE)
+    contests.withdraw(contest=contests.contest(user=ada, run=ada.run, reason=MINE, now=now))
     letters.post(ada, "News", MINE, reason="", path="/")
     remembered = {"kind": "fact", "importance": 1, "keywords": "", "used_at": now, "fades_at": now}
     ada.memories.create(listing=theirs.listing, text=MINE, **remembered)
@@ -215,7 +217,7 @@ def test_deletion_erases_all_that_is_mine_and_leaves_others_and_the_ledger_whole
     assert "Your account is deleted" in ada.browser.post("/account/delete", {"email": ada.email}, follow=True).text
 
     assert tables_holding(MINE) == []
-    kept = {"runs", "teams", "replies", "bounties", "bounty-entries"}
+    kept = {"runs", "teams", "replies", "contests", "bounties", "bounty-entries"}
     assert {each.name for each in HOLDINGS if each.of(User.objects.get(pk=ada.pk))} == kept
     assert (runs.audit(), transfers <= set(Transfer.objects.all())) == ([], True)
     assert (ada.api.get("/api/v1/wallet").status_code, Client().get(replay).status_code) == (401, 404)

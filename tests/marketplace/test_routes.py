@@ -27,6 +27,8 @@ from agents_runtime.workspace.files import reference
 from marketplace.accounts import addresses
 from marketplace.api import sockets
 from marketplace.catalog.services import save_private_team
+from marketplace.contests import services as contests
+from marketplace.contests.models import Contest
 from marketplace.installs import services as installs
 from marketplace.moderation import reports
 from marketplace.organisations import invitations
@@ -37,7 +39,7 @@ from marketplace.skills import releases
 from marketplace.skills import services as skills
 from marketplace.studio import drafts
 from marketplace.vault import services as vault
-from tests.support import runs
+from tests.support import deals, runs
 from tests.support.accounts import give_password, reauthenticate
 from tests.support.carrying import carried
 from tests.support.listings import published, submitted
@@ -105,7 +107,8 @@ def people(person, monkeypatch, settings):
 def things(people, person, model):
     owner, member = people["owner"], people["member"]
     firm = organisation(owner, member, micros=1_000_000)
-    return of_teams(owner, member, firm, model) | of_the_account(owner, member, firm, person())
+    found = of_teams(owner, member, firm, model) | of_the_account(owner, member, firm, person())
+    return found | of_contests(owner, person())
 
 
 def of_teams(owner, member, firm, model):
@@ -133,6 +136,13 @@ def of_teams(owner, member, firm, model):
         "report_id": report.pk,
         "handle": owner.profile.handle,
     }
+
+
+def of_contests(owner, outsider):
+    guaranteed = deals.priced(owner, "guaranteed", cover_micros=50_000, stake_micros=50_000)
+    run = deals.ended(deals.order(outsider, guaranteed), "acceptance_failed")
+    contest = contests.contest(user=owner, run=run, side=Contest.Side.GUARANTOR, reason="Odd.", now=timezone.now())
+    return {"guaranteed_run": run.pk, "contest_id": contest.pk}
 
 
 def of_runs(owner, version, firm):

@@ -2,7 +2,7 @@
 
 from django.urls import path
 
-from marketplace.web.views.operator import audit, directory, queue, tariffs
+from marketplace.web.views.operator import audit, contests, directory, queue, tariffs, terms
 from marketplace.web.views.operator.console import View, for_operators
 
 _READ = [
@@ -10,6 +10,7 @@ _READ = [
     ("/teams", directory.listings, "operator-listings"),
     ("/skills", directory.skills, "operator-skills"),
     ("/users", directory.users, "operator-users"),
+    ("/contests", contests.contests, "operator-contests"),
     ("/log", audit.log_page, "operator-log"),
     ("/log.csv", audit.download, "operator-log-csv"),
 ]
@@ -19,6 +20,8 @@ _READ_AND_CHANGE: list[tuple[str, View, str]] = [
     ("/reports/<int:report_id>", queue.review_report, "operator-report"),
     ("/teams/<slug:slug>", directory.one_listing, "operator-listing"),
     ("/users/<int:user_id>", directory.one_user, "operator-user"),
+    ("/contests/<int:contest_id>", contests.one_contest, "operator-contest"),
+    ("/terms", terms.edit, "operator-terms"),
     ("/models", tariffs.overview, "operator-models"),
     ("/models/new", tariffs.add, "operator-add-model"),
     ("/models/edit", tariffs.edit, "operator-model"),  # ?name=, since a model's name may hold any punctuation

@@ -10,6 +10,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from marketplace.catalog import changes, permissions
 from marketplace.catalog.models import Version
+from marketplace.contests import queries as contests
 from marketplace.moderation import findings, queries, reports, reviewing, sanctions
 from marketplace.moderation.findings.finding import lines_of
 from marketplace.moderation.findings.hidden import revealed
@@ -26,7 +27,7 @@ def queue(request: HttpRequest) -> HttpResponse:
     only = kind if (kind := request.GET.get("only", "")) in counts else ""
     page = page_of(request, queries.queue(only=only))
     context = {"page": page, "rows": queries.at(page), "counts": counts, "total": sum(counts.values()), "only": only}
-    return render(request, "operator/queue.html", context)
+    return render(request, "operator/queue.html", context | {"contests": contests.waiting().count()})
 
 
 def review_version(request: HttpRequest, version_id: int) -> HttpResponse:

@@ -1,0 +1,38 @@
+"""What each side is told of a contest. Neither learns who the other is, or what they wrote."""
+
+from agents_runtime.core.money import format_usd
+from marketplace.contests import queries
+from marketplace.contests.claims import Claim
+from marketplace.contests.models import Contest
+from marketplace.moderation import letters
+
+_SALES = "/earnings/sales"
+
+
+def of_opening(contest: Contest) -> None:
+    news = f"A buyer has contested {_run(contest)}. Your share of it does not mature until an operator has decided."
+    for earner in queries.earners(Claim.of(contest)):
+        letters.post(earner, "A run that you earned from is contested", news, path=_SALES)
+
+
+def of_decision(contest: Contest) -> None:
+    claim, is_upheld = Claim.of(contest), contest.state == Contest.State.UPHELD
+    purse = "the wallet that paid" if claim.is_buyers else "your stake"
+    outcome = f"{format_usd(contest.refunded_micros)} is back in {purse}." if is_upheld else "Nothing is refunded."
+    own_page = f"/runs/{contest.run_id}/contest" if claim.is_buyers else f"/earnings/guarantees/{contest.run_id}"
+    yours = f"An operator has {contest.state} your contest of {_run(contest)}. {outcome}"
+    letters.post(contest.claimant, f"Your contest was {contest.state}", yours, reason=contest.answer, path=own_page)
+
+    if claim.is_buyers:
+        others, path = list(queries.earners(claim)), _SALES
+        effect = "Your share of it is taken back." if is_upheld else "Your share of it stands."
+    else:
+        others, path, effect = [contest.run.owner], f"/runs/{contest.run_id}/receipt", "It costs you nothing."
+    theirs = f"An operator has {contest.state} the {contest.side}'s contest of {_run(contest)}. {effect}"
+    for other in others:
+        letters.post(other, f"A contest was {contest.state}", theirs, reason=contest.answer, path=path)
+
+
+def _run(contest: Contest) -> str:
+    """It names no team, since the creator of a hired one must not learn what the buyer was running."""
+    return f"a run launched on {contest.run.created_at:%d %b %Y}"
