@@ -25,6 +25,15 @@ from agents_runtime.template.input_files import require_files
 REHEARSAL_ENTRIES = 20
 
 
+class CapTooSmall(BadInput):
+    def __init__(self, cap_micros: int, needed_micros: int) -> None:
+        super().__init__(
+            f"A cap of {format_usd(cap_micros)} is too small for one model call. "
+            f"The first call alone needs {format_usd(needed_micros)} set aside."
+        )
+        self.needed_micros = needed_micros
+
+
 async def preflight(
     order: Order,
     specs: Mapping[str, ModelSpec],
@@ -54,10 +63,7 @@ async def preflight(
         return
     needed_micros = cause.needed_micros if isinstance(cause, CapReached) else _cheapest_call(order, specs)
     if needed_micros > order.cap_micros:
-        raise BadInput(
-            f"A cap of {format_usd(order.cap_micros)} is too small for one model call. "
-            f"The first call alone needs {format_usd(needed_micros)} set aside."
-        ) from cause
+        raise CapTooSmall(order.cap_micros, needed_micros) from cause
     if cause.reason in (StopReason.CONTEXT_OVERFLOW, StopReason.TEMPLATE_ERROR, StopReason.GAVE_UP):
         in_brief = f"The run would end at once: {cause.reason.replace('_', ' ')}."
         raise BadInput(in_brief if is_discreet else closed.detail(order, cause)) from cause

@@ -9,12 +9,29 @@ from rest_framework import serializers
 from agents_runtime.engine.checks import checks_from
 from agents_runtime.verify.acceptance import Acceptance
 from marketplace import refusals
-from marketplace.runs import buying, drafts, inbox, queries
+from marketplace.catalog.models import Pricing
+from marketplace.pricing.prices import Price
+from marketplace.runs import bills, buying, deals, drafts, inbox, queries
 from marketplace.runs.models import Question, Run
 from marketplace.runs.orders import order_of
 
 Shape = serializers.Serializer[Any]
 _as_checks = extend_schema_field(Acceptance)  # type: ignore[arg-type]  # it does take a pydantic model
+
+
+class PriceSerializer(Shape):
+    pricing = serializers.ChoiceField(Pricing.values)
+    price_micros = serializers.IntegerField(min_value=0, default=0)
+    cover_micros = serializers.IntegerField(min_value=0, default=0, help_text="What a guaranteed run may spend.")
+
+
+class SeenPriceSerializer(PriceSerializer):
+    def to_internal_value(self, data: Any) -> Any:
+        return as_price(super().to_internal_value(data))
+
+
+def as_price(given: dict[str, Any]) -> Price:
+    return Price(Pricing(given["pricing"]), given["price_micros"], given["cover_micros"])
 
 
 class TeamSerializer(Shape):
@@ -23,6 +40,7 @@ class TeamSerializer(Shape):
     title = serializers.CharField()
     summary = serializers.CharField()
     visibility = serializers.CharField()
+    price = PriceSerializer(source="*")
 
 
 class SaveTeamSerializer(Shape):
@@ -65,6 +83,8 @@ class TeamVersionSerializer(SavedTeamSerializer):
     title = serializers.CharField(source="listing.title")
     summary = serializers.CharField(source="listing.summary")
     inputs = serializers.DictField(source="team.inputs", child=InputSerializer())
+    price = PriceSerializer(source="listing")
+    royalty_bps = serializers.IntegerField(source="listing.royalty_asked_bps", help_text="What a new fork would owe.")
 
 
 @_as_checks
@@ -75,7 +95,11 @@ class ChecksField(serializers.Field[Acceptance, Any, Any, Any]):
 
 
 class CapSerializer(Shape):
-    cap_micros = serializers.IntegerField(min_value=1)
+    cap_micros = serializers.IntegerField(min_value=1, help_text="The most that you pay, with any fee.")
+
+
+class PricedSerializer(CapSerializer):
+    price = SeenPriceSerializer(required=False, help_text="The price that you expect. Any other is refused.")
 
 
 class GoalSerializer(CapSerializer):
@@ -88,7 +112,7 @@ class GrantsSerializer(Shape):
     unasked = serializers.ListField(child=serializers.CharField(), required=False, help_text="They act unapproved.")
 
 
-class ChangeSerializer(GoalSerializer):
+class ChangeSerializer(GoalSerializer, PricedSerializer):
     inputs = serializers.DictField(child=InputValueField(), required=False)
     checks = ChecksField(required=False, help_text="Hidden from the team.")
     ask = serializers.BooleanField(source="attended", default=False, help_text="The team may wait for your answers.")
@@ -107,7 +131,7 @@ class LaunchSerializer(ChangeSerializer):
     upload = serializers.UUIDField(required=False, allow_null=True, help_text="The files to start from.")
 
 
-class ForkSerializer(CapSerializer):
+class ForkSerializer(PricedSerializer):
     step = serializers.CharField()
     correction = serializers.CharField(allow_blank=True)
 
@@ -197,8 +221,14 @@ class RunSummarySerializer(Shape):
     detail = serializers.CharField()
     verdict = serializers.CharField()
     cap_micros = serializers.IntegerField()
-    spent_micros = serializers.IntegerField()
+    spent_micros = serializers.IntegerField(help_text="On the work, whoever pays for it.")
     withheld = serializers.BooleanField(source="is_veiled", help_text="Its work is not shown until the fee is paid.")
+    paid_micros = serializers.IntegerField(help_text="What you paid when it ended, with any fee.")
+    price = serializers.SerializerMethodField(help_text="As fixed at launch.")
+
+    @extend_schema_field(PriceSerializer)
+    def get_price(self, run: Run) -> dict[str, Any]:
+        return dict(PriceSerializer(deals.price_of(run)).data)
 
     def get_stop_reason(self, run: Run) -> str | None:
         return run.stop_reason or None
@@ -278,11 +308,27 @@ class ReviewSerializer(Shape):
     reasons = serializers.ListField(child=serializers.CharField())
 
 
+class BillSerializer(Shape):
+    work_micros = serializers.IntegerField(help_text="What you paid for calls.")
+    fee_micros = serializers.IntegerField()
+    covered_micros = serializers.IntegerField(help_text="What the creator's guarantee paid.")
+    paid_micros = serializers.IntegerField()
+    no_fee_because = serializers.CharField(allow_null=True)
+
+
 class ReceiptSerializer(Shape):
     cap_micros = serializers.IntegerField()
     spent_micros = serializers.IntegerField()
     calls = CallSerializer(many=True)
     reviews = ReviewSerializer(many=True)
+    bill = serializers.SerializerMethodField(help_text="null until the run has ended.")
+
+    @extend_schema_field(BillSerializer(allow_null=True))
+    def get_bill(self, run: Run) -> dict[str, Any] | None:
+        if not run.ended_at:
+            return None
+        more = {"paid_micros": run.paid_micros, "no_fee_because": bills.why_no_fee(run) or None}
+        return dict(BillSerializer(vars(bills.as_settled(run)) | more).data)
 
 
 class WalletSerializer(Shape):

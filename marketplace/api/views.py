@@ -118,11 +118,11 @@ class Stop(APIView):
 
 class Continue(APIView):
     @extend_schema(
-        request=shapes.CapSerializer, responses={201: shapes.RunSummarySerializer}, parameters=[IDEMPOTENCY_KEY]
+        request=shapes.PricedSerializer, responses={201: shapes.RunSummarySerializer}, parameters=[IDEMPOTENCY_KEY]
     )
     def post(self, request: Request, run_id: UUID) -> Response:
         run = run_of(request, run_id)
-        given = valid(shapes.CapSerializer, request.data)
+        given = valid(shapes.PricedSerializer, request.data)
         linked = services.continue_run(run=run, idempotency_key=key_of(request), **given)
         return Response(shapes.RunSummarySerializer(linked).data, 201)
 

@@ -7,7 +7,7 @@ from typing import get_args
 
 from django.contrib.postgres.aggregates import ArrayAgg, StringAgg
 from django.db import models
-from django.db.models import Count, F, Q, QuerySet, Value
+from django.db.models import Case, Count, Exists, F, OuterRef, Q, QuerySet, Value, When
 from django.db.models.expressions import Combinable, RawSQL
 from django.db.models.functions import Lower, StrIndex
 from django.db.models.lookups import GreaterThan
@@ -16,7 +16,8 @@ from agents_runtime.core.text import printable
 from agents_runtime.template.presentation import Category
 from marketplace.accounts.models import User
 from marketplace.catalog import queries
-from marketplace.catalog.models import Listing
+from marketplace.catalog.models import Listing, Pricing
+from marketplace.ledger.models import Account, Currency
 from marketplace.search.queries import find
 from marketplace.search.scope import Scope
 
@@ -37,11 +38,15 @@ class Sort(models.TextChoices):
 # As if each had three more ratings of three stars, so that one of five stars does not beat a hundred of four.
 _STANDING = (F("rating_total") + 9) * 1_000 / (F("rating_count") + 3)
 _POPULAR = (F("install_count").desc(), _STANDING.desc(), F("pk"))
+# What a first run that succeeds typically costs its buyer.
+_COST = Case(
+    When(pricing=Pricing.GUARANTEED, then="price_micros"), default=F("typical_cost_micros") + F("price_micros")
+)
 _ORDERS: dict[str, tuple[Combinable, ...]] = {
     Sort.BEST: _POPULAR,
     Sort.INSTALLS: _POPULAR,
     Sort.RATING: (models.ExpressionWrapper(Q(rating_count=0), models.BooleanField()), _STANDING.desc(), F("pk")),
-    Sort.COST: (F("typical_cost_micros").asc(nulls_last=True), F("pk")),
+    Sort.COST: (_COST.asc(nulls_last=True), F("pk")),
     Sort.NEW: (F("offered_at").desc(nulls_last=True), F("pk").desc()),
 }
 
@@ -119,11 +124,24 @@ def look_up(*, user: User | None, words: str) -> list[int]:
 
 def cards(ids: Sequence[int]) -> list[Listing]:
     """With all that a team's card shows, in the order given."""
-    return _in_order(ids, _with_ids(ids).select_related("owner__profile", "organisation"))
+    return _in_order(ids, for_cards(_with_ids(ids)))
+
+
+def for_cards(listings: QuerySet[Listing]) -> QuerySet[Listing]:
+    """`is_unbacked` marks a guarantee whose creator's stake could not cover one more run."""
+    stake = Account.objects.filter(
+        kind=Account.Kind.STAKE,
+        wallet__party=OuterRef("owner__party"),
+        wallet__currency=Currency.in_use(),
+        balance_micros__gte=OuterRef("cover_micros"),
+    )
+    is_unbacked = Case(When(pricing=Pricing.GUARANTEED, then=~Exists(stake)), default=False)
+    return listings.select_related("owner__profile", "organisation").annotate(is_unbacked=is_unbacked)
 
 
 def in_brief(ids: Sequence[int]) -> list[Listing]:
-    return _in_order(ids, _with_ids(ids).only("slug", "name", "title", "summary", "visibility"))
+    fields = "slug", "name", "title", "summary", "visibility", "pricing", "price_micros", "cover_micros"
+    return _in_order(ids, _with_ids(ids).only(*fields))
 
 
 def _in_order(ids: Sequence[int], listings: QuerySet[Listing]) -> list[Listing]:
@@ -145,7 +163,7 @@ def _filtered(listings: QuerySet[Listing], wanted: Wanted) -> QuerySet[Listing]:
     if wanted.without:
         listings = listings.exclude(permissions__overlap=list(wanted.without))
     if wanted.max_cost_micros is not None:
-        listings = listings.filter(typical_cost_micros__lte=wanted.max_cost_micros)
+        listings = listings.alias(cost=_COST).filter(cost__lte=wanted.max_cost_micros)
     if wanted.min_stars is not None:
         listings = listings.filter(rating_count__gt=0, rating_total__gte=F("rating_count") * wanted.min_stars)
     return listings

@@ -16,9 +16,13 @@ from marketplace.runs.models import Run
 
 
 def launch(*, user: User, slug: str, terms: Terms, organisation: Organisation | None = None, **order: Any) -> Run:
-    """If whoever pays has installed the team, that version runs, and the install fills in what the terms omit."""
+    """If whoever pays has installed the team, that version runs, and the install fills in what the terms omit.
+
+    That includes the price, so a team that has been repriced is refused until somebody agrees to it.
+    """
     install = queries.find(user=user, slug=printable(slug), organisation=organisation)
     if install:
+        order.setdefault("price", install.price)
         grants = terms.grants if "grants" in terms.model_fields_set else _saved_grants(user, install)
         terms = terms.model_copy(update={"inputs": install.inputs | terms.inputs, "grants": grants})
     version = install.version if install else latest_version(user=user, slug=slug)

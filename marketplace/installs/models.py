@@ -7,6 +7,7 @@ from agents_runtime.core.tools import Grants
 from marketplace.accounts.models import Party
 from marketplace.catalog.models import Listing, Version
 from marketplace.organisations.models import Organisation
+from marketplace.pricing.prices import Price
 
 
 class Install(models.Model):
@@ -17,6 +18,7 @@ class Install(models.Model):
     granted = models.JSONField(default=dict)
     inputs = models.JSONField(default=dict)
     cap_micros = models.BigIntegerField()
+    price_tag = models.CharField(max_length=60, db_default="", default="", blank=True)  # of the price agreed to
     created_at = models.DateTimeField(db_default=Now())
 
     class Meta:
@@ -32,6 +34,14 @@ class Install(models.Model):
     @property
     def place(self) -> str:
         return f"the agents of {self.organisation}" if self.organisation else "your agents"
+
+    @property
+    def price(self) -> Price:
+        return Price.from_tag(self.price_tag)
+
+    @property
+    def is_repriced(self) -> bool:
+        return self.price != Price.of(self.listing)
 
     @property
     def grants(self) -> Grants:

@@ -19,6 +19,7 @@ from marketplace.installs.models import Install
 from marketplace.organisations import queries as organisations
 from marketplace.organisations.models import Organisation
 from marketplace.organisations.services import lock as lock_organisation
+from marketplace.pricing.prices import Price
 from marketplace.runs import equipping
 
 MAX_INSTALLS = 500  # of one person or organisation
@@ -35,7 +36,9 @@ def install(
     grants: Grants,
     inputs: Mapping[str, str],
     cap_micros: int,
+    price: Price | None = None,
 ) -> Install:
+    """`price` is the one that was shown, and any other is refused."""
     _lock_holder(user, organisation)
     standing.require_unsuspended(user)
     if organisation and not organisations.owned_by(user).filter(pk=organisation.pk).exists():
@@ -47,14 +50,27 @@ def install(
     if party.installs.count() >= MAX_INSTALLS:
         raise refusals.Conflict(f"At most {MAX_INSTALLS} teams can be installed. Remove one first.")
     new = Install(party=party, listing=version.listing, version=version)
+    _agree(new, price or Price.of(version.listing))
     _save(user, new, grants, inputs, cap_micros)
     _count(new, +1)
     return new
 
 
 @transaction.atomic
-def configure(*, user: User, install: Install, grants: Grants, inputs: Mapping[str, str], cap_micros: int) -> None:
-    _save(user, _locked(user, install), grants, inputs, cap_micros)
+def configure(
+    *,
+    user: User,
+    install: Install,
+    grants: Grants,
+    inputs: Mapping[str, str],
+    cap_micros: int,
+    price: Price | None = None,
+) -> None:
+    """With no `price`, the one that was agreed to stays."""
+    install = _locked(user, install)
+    if price:
+        _agree(install, price)
+    _save(user, install, grants, inputs, cap_micros)
 
 
 @transaction.atomic
@@ -112,6 +128,12 @@ def _locked(user: User, install: Install) -> Install:
     if not (found := queries.managed_by(user).filter(pk=install.pk).first()):
         raise refusals.Forbidden("Only an owner of the organisation can change this install.")
     return found
+
+
+def _agree(install: Install, seen: Price) -> None:
+    if seen != (listed := Price.of(install.listing)):
+        raise listed.changed()
+    install.price_tag = seen.tag
 
 
 def _save(user: User, install: Install, grants: Grants, inputs: Mapping[str, str], cap_micros: int) -> None:

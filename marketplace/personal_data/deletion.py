@@ -5,11 +5,13 @@ import secrets
 from django.db import transaction
 from django.db.models import Q
 
+from agents_runtime.core.money import format_usd
 from marketplace.accounts.models import User
 from marketplace.bounties import queries as bounties
 from marketplace.catalog.models import Listing
 from marketplace.contests import queries as contests
 from marketplace.ledger import services as ledger
+from marketplace.ledger.models import Currency
 from marketplace.moderation import roles
 from marketplace.organisations import queries as organisations
 from marketplace.organisations.models import Organisation
@@ -17,6 +19,7 @@ from marketplace.organisations.services import lock
 from marketplace.payouts import queries as payouts
 from marketplace.personal_data import closing, leftovers, teams
 from marketplace.personal_data.holdings import HOLDINGS
+from marketplace.pricing import stakes
 from marketplace.refusals import Conflict
 from marketplace.runs.models import Run
 
@@ -29,6 +32,12 @@ def obstacles(user: User) -> list[str]:
     if live := user.runs.filter(ended_at=None).count():
         found.append(f"You have runs that have not ended ({live:,}). Wait for them, or stop them.")
     found += bounties.unfinished_business(user)
+    if sold := Run.objects.filter(version__listing__owner=user, ended_at=None, fee_micros__gt=0).count():
+        found.append(
+            f"Buyers' runs at your prices have not ended ({sold:,}). Make those teams free, and wait for them."
+        )
+    if staked := stakes.of(user, Currency.USD).free_micros:
+        found.append(f"Your stake holds {format_usd(staked)} of real money. Take it back first.")
     for membership in organisations.memberships_of(user):
         if _is_alone_in(membership.organisation):
             found += closing.obstacles(membership.organisation)
@@ -52,6 +61,7 @@ def delete(*, user: User) -> None:
         raise Conflict(" ".join(found))
     for organisation in closed_with(user):
         closing.close(by=user, organisation=organisation)
+    stakes.give_up_demo_stake(user)
     ledger.give_up_demo_credit(party=user.party, reference=f"deletion:{user.pk}")
     leftovers.note(user)
     _blank(user)

@@ -99,7 +99,9 @@ HOLDINGS = [
     Holding("skills", SkillVersion, "owner", "name version content created_at"),
     Holding("published-skills", Release, "publisher", "name content licence state rejected_for", _withdraw_skills),
     Holding("drafts", Draft, "owner", "title text note saved_at"),
-    Holding("installs", Install, "party", "listing__slug version__number granted inputs cap_micros", _uninstall),
+    Holding(
+        "installs", Install, "party", "listing__slug version__number granted inputs cap_micros price_tag", _uninstall
+    ),
     Holding("reports", Report, "reporter", "listing__slug cause text state created_at"),
     Holding("contests", Contest, "claimant", "side reason state answer created_at closed_at", _blank_contests),
     Holding("unsent-mail", Letter, "to", "subject body created_at"),
@@ -124,12 +126,19 @@ HOLDINGS = [
         Run,
         "owner",
         "id version__listing__slug version__number goal cap_micros spent_micros status stop_reason detail verdict "
-        "continues parent upload created_at ended_at",
+        "paid_micros pricing fee_micros continues parent upload created_at ended_at",
         journals.erase,
     ),
     Holding("seats", Seat, "user", "role title", _leave_seats),
     Holding("uploads", Upload, "owner", "id name note created_at"),
-    Holding("teams", Listing, "owner", "slug name visibility taken_down_for created_at", _erase_own_teams),
+    Holding(
+        "teams",
+        Listing,
+        "owner",
+        "slug name visibility taken_down_for created_at "
+        "pricing price_micros cover_micros royalty_asked_bps royalty_owed_bps",
+        _erase_own_teams,
+    ),
 ]
 
 EXEMPT = {

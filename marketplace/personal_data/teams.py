@@ -10,7 +10,7 @@ from django.db.models.expressions import Combinable
 from agents_runtime.template import parse_team
 from marketplace.accounts.models import User
 from marketplace.catalog import shelf
-from marketplace.catalog.models import Listing, Version
+from marketplace.catalog.models import Listing, Pricing, Version
 from marketplace.catalog.services import add_version
 from marketplace.studio.models import Draft
 
@@ -35,6 +35,7 @@ def erase(listings: QuerySet[Listing]) -> None:
         shelf.refresh(listing)
         listing.versions.filter(*_unneeded()).delete()
         Draft.objects.filter(listing=listing).update(listing=None)
+        Listing.objects.filter(pk=listing.pk).update(pricing=Pricing.FREE, price_micros=0, cover_micros=0)
         if listing.versions.exists():
             shelf.refresh(listing)
         else:

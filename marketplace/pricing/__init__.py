@@ -1,1 +1,1 @@
-"""What a creator asks for a team, and the stake behind a guarantee."""
+"""What a creator asks for a team, and the stake behind their guarantees."""

@@ -38,6 +38,28 @@ def as_settled(run: Run) -> Bill:
     return _bill(run, owes_fee=_has_earned(run) and run.paid_micros > _bill(run, owes_fee=False).paid_micros)
 
 
+def why_no_fee(run: Run) -> str:
+    """Of a run that has ended. Empty if it paid a fee, or never had one."""
+    if not run.fee_micros or (_has_earned(run) and (run.guarantor_id or as_settled(run).fee_micros)):
+        return ""
+    if run.stop_reason in NOBODYS_DOING:
+        return "the store or the model's provider was at fault"
+    if Pricing(run.pricing).is_for_results:
+        return (
+            "the run was stopped before it was verified"
+            if run.stop_reason == StopReason.STOPPED
+            else "the work was not verified"
+        )
+    if not _has_earned(run):
+        return "the team did no work"
+    is_taken_down = run.stop_reason == StopReason.STOPPED and run.version.listing.taken_down_at
+    return (
+        "the store took the team down"
+        if is_taken_down or run.pricing != Pricing.ONE_TIME
+        else "another run had bought the team"
+    )
+
+
 def _bill(run: Run, *, owes_fee: bool) -> Bill:
     work = run.spent_micros
     absorbed = run.calls.aggregate(total=Sum("absorbed_micros", default=0))["total"]

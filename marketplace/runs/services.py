@@ -25,6 +25,7 @@ from marketplace.catalog.models import Version
 from marketplace.catalog.queries import why_not_runnable
 from marketplace.ledger import services as ledger
 from marketplace.organisations.models import Organisation
+from marketplace.pricing.prices import Price
 from marketplace.runs import (
     deals,
     dispatch,
@@ -55,26 +56,42 @@ def launch(
     upload: Upload | None = None,
     organisation: Organisation | None = None,
     idempotency_key: str = "",
+    price: Price | None = None,
 ) -> Run:
-    """Holds the cap and queues the run. Every refusal comes before any money moves. An organisation pays if given."""
+    """Holds the cap and queues the run. Every refusal comes before any money moves. An organisation pays if given.
+
+    Here and below, `price` is the one that the buyer saw, and any other is refused.
+    """
     with refusals.about("goal"):
         order = Order(version.team, clean_goal(goal), cap_micros, terms=terms or Terms())
     wallet = paying.wallet_for(user, organisation)
     run = Run(owner=user, wallet=wallet, version=version, upload=upload, idempotency_key=idempotency_key)
-    return _start_from(upload.manifest, run, order, note=upload.note) if upload else _start(run, order)
+    return (
+        _start_from(upload.manifest, run, order, price, note=upload.note) if upload else _start(run, order, seen=price)
+    )
 
 
-def continue_run(*, run: Run, cap_micros: int, idempotency_key: str = "") -> Run:
+def continue_run(*, run: Run, cap_micros: int, idempotency_key: str = "", price: Price | None = None) -> Run:
     """Starts a linked run, with a cap of its own, that reuses the finished work of an interrupted one."""
     if not run.can_continue:
         raise refusals.Conflict("Only a run that was stopped, reached its cap or was interrupted can be continued.")
     if run.hired_by:
         withholding.require_revealed(run.hired_by)
     linked = _after(run, run.version, continues=run, idempotency_key=idempotency_key)
-    return _start(linked, replace(order_of(run), cap_micros=cap_micros), list(history.carry_over(queries.entries(run))))
+    carried = list(history.carry_over(queries.entries(run)))
+    return _start(linked, replace(order_of(run), cap_micros=cap_micros), carried, seen=price)
 
 
-def change(*, run: Run, goal: str, cap_micros: int, terms: Terms, version: Version, idempotency_key: str = "") -> Run:
+def change(
+    *,
+    run: Run,
+    goal: str,
+    cap_micros: int,
+    terms: Terms,
+    version: Version,
+    idempotency_key: str = "",
+    price: Price | None = None,
+) -> Run:
     """Starts a version of the team on a run's files. An input left out keeps its value."""
     withholding.require_revealed(run)
     if not (ended := queries.ending(run)) or not ended.files:
@@ -86,10 +103,12 @@ def change(*, run: Run, goal: str, cap_micros: int, terms: Terms, version: Versi
     with refusals.about("goal"):
         order = Order(version.team, clean_goal(goal), cap_micros, terms=terms)
     child = _after(run, version, parent=run, idempotency_key=idempotency_key)
-    return _start_from(ended.files, child, order)
+    return _start_from(ended.files, child, order, price)
 
 
-def fork(*, run: Run, step: str, correction: str, cap_micros: int, idempotency_key: str = "") -> Run:
+def fork(
+    *, run: Run, step: str, correction: str, cap_micros: int, idempotency_key: str = "", price: Price | None = None
+) -> Run:
     """Starts a linked run that corrects one step, and pays only for the calls that this changes."""
     withholding.require_revealed(run)
     if not run.ended_at:
@@ -100,7 +119,7 @@ def fork(*, run: Run, step: str, correction: str, cap_micros: int, idempotency_k
     with refusals.about("step"):
         terms, carried = forks.fork(queries.entries(run), earlier.terms, step=step, correction=correction)
     child = _after(run, run.version, parent=run, forked_at=step, idempotency_key=idempotency_key)
-    return _start(child, replace(earlier, cap_micros=cap_micros, terms=terms), carried)
+    return _start(child, replace(earlier, cap_micros=cap_micros, terms=terms), carried, seen=price)
 
 
 @transaction.atomic
@@ -117,23 +136,24 @@ def _after(run: Run, version: Version, **fields: object) -> Run:
     )
 
 
-def _start_from(manifest: Mapping[str, FileRef], run: Run, order: Order, *, note: str = "") -> Run:
+def _start_from(manifest: Mapping[str, FileRef], run: Run, order: Order, seen: Price | None, *, note: str = "") -> Run:
     order, project = changes.starting_from(order, Project(Workspace(_contents(manifest))))
     told = f"{note} {project.note}".strip()
-    return _start(run, order, [Entry(key=":left-out", event=Notice(step="", text=told))] if told else [])
+    return _start(run, order, [Entry(key=":left-out", event=Notice(step="", text=told))] if told else [], seen=seen)
 
 
-def _start(run: Run, order: Order, carried: Sequence[Entry] = ()) -> Run:
+def _start(run: Run, order: Order, carried: Sequence[Entry] = (), *, seen: Price | None = None) -> Run:
     run.goal, run.cap_micros = order.goal, order.cap_micros
-    deals.strike(run, order)
-    order = replace(order, cap_micros=run.work_cap_micros)
     # Only a draft's test runs. A creator's run of a published version can be shared, so it is closed like any other.
     shows_prompts = run.version.listing.is_scratch and order.team.prompts == "closed"
     order = replace(order, terms=order.terms.model_copy(update={"shows_prompts": shows_prompts}))
     if earlier := _launched_before(run, order):
         return earlier
     _require_allowed(run, order)
-    _require_possible(run, order, carried)
+    deals.strike(run, order, seen)
+    order = replace(order, cap_micros=run.work_cap_micros)
+    with deals.explaining_the_work_cap(run):
+        _require_possible(run, order, carried)
     with transaction.atomic():
         accounts.lock(run.owner)  # keys and live runs are counted by person, whichever wallet pays
         if earlier := _launched_before(run, order):  # a twin of this request got there first
@@ -189,11 +209,18 @@ def _launched_before(run: Run, order: Order) -> Run | None:
     if len(key) > MAX_KEY_CHARS or not key.isprintable():
         raise refusals.Refusal(f"An idempotency key is at most {MAX_KEY_CHARS} printable characters.")
     earlier = queries.runs_of(run.owner).filter(idempotency_key=key).first() if key else None
-    if earlier and _request(earlier, order_of(earlier)) != _request(run, order):
+    if earlier and not (
+        _request(earlier, order_of(earlier)) == _request(run, order) and _has_cap(earlier, run.cap_micros)
+    ):
         raise refusals.Conflict("This idempotency key was used for a different request. Use a new one.")
     return earlier
 
 
+def _has_cap(run: Run, asked_micros: int) -> bool:
+    """Of a larger cap, a guaranteed run keeps only its price."""
+    return run.cap_micros <= asked_micros if run.guarantor_id else run.cap_micros == asked_micros
+
+
 def _request(run: Run, order: Order) -> tuple[object, ...]:
     links = run.continues_id, run.parent_id, run.forked_at
-    return run.version.listing_id, run.wallet_id, run.goal, run.cap_micros, links, order.terms.model_dump()
+    return run.version.listing_id, run.wallet_id, run.goal, links, order.terms.model_dump()

@@ -9,6 +9,8 @@ from django.db.models import QuerySet
 
 from marketplace.accounts import standing
 from marketplace.accounts.models import User
+from marketplace.earnings.models import REFERENCE_PREFIX as SALE_PREFIX
+from marketplace.earnings.models import Sale
 from marketplace.ledger import services as ledger
 from marketplace.ledger.models import Account, Transfer
 from marketplace.organisations import services as organisations
@@ -43,12 +45,16 @@ def allowance(membership: Membership) -> Allowance:
 
 def lines(organisation: Organisation, transfers: Sequence[Transfer]) -> list[Line]:
     addresses = dict(organisation.memberships.values_list("user__party", "user__email"))
-    run_ids = [each.reference.removeprefix(REFERENCE_PREFIX) for each in transfers if _is_for_a_run(each)]
+    subjects = _subjects(transfers)
+    run_ids = [each.removeprefix(REFERENCE_PREFIX) for each in subjects if each.startswith(REFERENCE_PREFIX)]
     runs = Run.objects.filter(pk__in=run_ids).values_list("pk", "owner__party", "version__listing__title")
     by_reference = {f"{REFERENCE_PREFIX}{pk}": (party, team) for pk, party, team in runs}
     sources = Account.objects.filter(pk__in=[each.source_id for each in transfers])
     payers = dict(sources.values_list("pk", "wallet__party"))
-    found = [by_reference.get(each.reference, (payers[each.source_id], "")) for each in transfers]
+    found = [
+        by_reference.get(subject, (payers[each.source_id], ""))
+        for each, subject in zip(transfers, subjects, strict=True)
+    ]
     return [Line(each, addresses.get(party, ""), team) for each, (party, team) in zip(transfers, found, strict=True)]
 
 
@@ -73,5 +79,8 @@ def remove_member(*, by: User, membership: Membership) -> None:
         services.stop(run=run)
 
 
-def _is_for_a_run(transfer: Transfer) -> bool:
-    return transfer.reference.startswith(REFERENCE_PREFIX)
+def _subjects(transfers: Sequence[Transfer]) -> list[str]:
+    """What each was for. A fee names its sale, and the sale names the run."""
+    sale_ids = [each.reference.removeprefix(SALE_PREFIX) for each in transfers]
+    sales = {sale.reference: sale.subject for sale in Sale.objects.filter(pk__in=[*filter(str.isdigit, sale_ids)])}
+    return [sales.get(each.reference, each.reference) for each in transfers]

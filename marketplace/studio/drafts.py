@@ -29,9 +29,17 @@ class Clash(Conflict):
 
 @transaction.atomic
 def create(
-    *, owner: User, text: str, note: str = "", listing: Listing | None = None, forked_from: Version | None = None
+    *,
+    owner: User,
+    text: str,
+    note: str = "",
+    listing: Listing | None = None,
+    forked_from: Version | None = None,
+    royalty_owed_bps: int = 0,
 ) -> Draft:
-    draft = Draft(owner=owner, note=printable(note), listing=listing, forked_from=forked_from)
+    draft = Draft(
+        owner=owner, note=printable(note), listing=listing, forked_from=forked_from, royalty_owed_bps=royalty_owed_bps
+    )
     _write(draft, text)
     lock_drafts_of(owner)
     if owner.drafts.count() >= MAX_DRAFTS:
@@ -86,7 +94,12 @@ def set_aside(*, draft: Draft, text: str) -> Draft:
     lock_drafts_of(draft.owner)
     twins = draft.owner.drafts.filter(note=SET_ASIDE, listing=draft.listing, forked_from=draft.forked_from)
     return twins.filter(text=_storable(text)).exclude(pk=draft.pk).first() or create(
-        owner=draft.owner, text=text, note=SET_ASIDE, listing=draft.listing, forked_from=draft.forked_from
+        owner=draft.owner,
+        text=text,
+        note=SET_ASIDE,
+        listing=draft.listing,
+        forked_from=draft.forked_from,
+        royalty_owed_bps=draft.royalty_owed_bps,
     )
 
 

@@ -17,6 +17,7 @@ class Draft(models.Model):
     note = models.TextField(blank=True)  # what an import chose or left out, a line each
     listing = models.ForeignKey(Listing, on_delete=models.PROTECT, null=True, related_name="drafts")  # published to
     forked_from = models.ForeignKey(Version, on_delete=models.PROTECT, null=True, related_name="+")
+    royalty_owed_bps = models.PositiveIntegerField(db_default=0, default=0)  # what was asked when it was forked
     scratch = models.OneToOneField(Listing, on_delete=models.PROTECT, null=True, related_name="+")  # for test runs
     saved_at = models.DateTimeField(db_default=Now())
 

@@ -69,6 +69,6 @@ def _new(draft: Draft, team: Team, organisation: Organisation | None) -> Listing
             f"{f'{organisation} already has' if organisation else 'You already have'} a team named {team.name}. "
             "Give this one another `name`, or edit that team to add a version to it."
         )
-    listing.forked_from = draft.forked_from
-    listing.save(update_fields=["forked_from"])
+    listing.forked_from, listing.royalty_owed_bps = draft.forked_from, draft.royalty_owed_bps
+    listing.save(update_fields=["forked_from", "royalty_owed_bps"])
     return listing

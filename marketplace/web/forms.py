@@ -1,7 +1,7 @@
 import hashlib
 import json
 import uuid
-from typing import Any
+from typing import Any, Self
 
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
@@ -19,8 +19,10 @@ from agents_runtime.steps.scope import BUYER
 from agents_runtime.steps.skills import SKILLS
 from agents_runtime.template import Team
 from marketplace.accounts.models import User
+from marketplace.pricing.prices import Price
 from marketplace.refusals import Refusal
 from marketplace.runs import drafts, equipping, waiting
+from marketplace.runs.deals import Quote
 from marketplace.runs.models import Upload
 from marketplace.web import access_fields, check_fields
 from marketplace.web.input_fields import InputFields
@@ -31,6 +33,26 @@ DEFAULT_CAP = "0.50"
 class CapForm(forms.Form):
     cap = forms.CharField(initial=DEFAULT_CAP, error_messages={"required": "Set a cap, such as 0.50."})
     nonce = forms.CharField(initial=lambda: uuid.uuid4().hex, widget=forms.HiddenInput, required=False)
+    price = forms.CharField(required=False)  # the tag of the one that was shown
+
+    quote = Quote(Price())
+
+    def at(self, quote: Quote) -> Self:
+        """Call it before the form is drawn. The cap that it suggests leaves the usual amount for the work."""
+        self.quote = quote
+        self.fields["cap"].initial = as_typed(quote.price.with_work(parse_usd(DEFAULT_CAP)))
+        return self
+
+    @property
+    def least_cap(self) -> str:
+        return as_typed(self.quote.price.price_micros)
+
+    def clean_price(self) -> Price:
+        try:
+            return Price.from_tag(self.cleaned_data["price"])
+        except Refusal as refusal:
+            self.show(refusal)
+            return Price()
 
     def clean_cap(self) -> int:
         try:
@@ -187,11 +209,11 @@ def as_typed(micros: int) -> str:
     return format_usd(micros).removeprefix("$").replace(",", "")
 
 
-def filled_from(order: Order) -> dict[str, Any]:
-    """What an OrderForm starts with, to send this order again."""
+def filled_from(order: Order, cap_micros: int | None = None) -> dict[str, Any]:
+    """What an OrderForm starts with, to send this order again. A run's cap, unlike its order's, includes the fee."""
     return {
         "goal": order.goal,
-        "cap": as_typed(order.cap_micros),
+        "cap": as_typed(cap_micros or order.cap_micros),
         "attended": order.terms.attended,
         "alters_tests": not order.terms.keep_old_tests,
         "inputs": order.inputs,

@@ -15,7 +15,13 @@ class InstallForm(TeamForm):
 
     def saved(self) -> dict[str, Any]:
         """The arguments of `installs.services`."""
-        return {"grants": self.grants, "inputs": self.inputs.values, "cap_micros": self.cleaned_data["cap"]}
+        given = self.cleaned_data
+        return {
+            "grants": self.grants,
+            "inputs": self.inputs.values,
+            "cap_micros": given["cap"],
+            "price": given["price"],
+        }
 
 
 def saved_in(install: Install) -> dict[str, Any]:

@@ -106,5 +106,23 @@ def test_simultaneous_launches_spend_a_wallet_once(customer, model):
     assert [customer.result(run_id)["status"] for run_id in admitted] == ["succeeded"] * 3
 
 
+def test_fifty_launches_on_a_wallet_that_covers_three_admit_three(customer, model):
+    pause, together = threading.Event(), threading.Barrier(50)
+    model.script = lambda _: Answer("print('ok')", pause=pause)
+
+    def launch(_):
+        together.wait()
+        return customer.post("runs", json={"team": "solo", "goal": "a goal", "cap_micros": 3_000_000})
+
+    with ThreadPoolExecutor(50) as threads:
+        responses = list(threads.map(launch, range(50)))
+    wallet = customer.read("wallet")
+    pause.set()
+    assert sorted(response.status_code for response in responses) == [201] * 3 + [402] * 47
+    assert wallet == {"available_micros": 1_000_000, "held_micros": 9_000_000}
+    admitted = [response.json()["id"] for response in responses if response.status_code == 201]
+    assert [customer.result(run_id)["status"] for run_id in admitted] == ["succeeded"] * 3
+
+
 def test_an_oversized_request_is_refused(customer):
     assert customer.post("teams", json={"template": "x" * (2 * 1024 * 1024 + 1)}).status_code == 413

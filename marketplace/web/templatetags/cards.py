@@ -7,6 +7,7 @@ from django import template
 from django.template.loader import render_to_string
 
 from marketplace.catalog.models import Listing
+from marketplace.pricing.prices import Price
 
 MAX_KEPT = 5_000
 
@@ -25,12 +26,14 @@ class Card:
     rating: float | None
     rating_count: int
     install_count: int
-    typical_cost_micros: int | None
+    typical_cost_micros: int | None  # of the work
+    price: Price
+    is_unbacked: bool
 
 
 @register.simple_tag
 def team_card(listing: Listing, job_form: str = "") -> str:
-    """The listing should come with its "owner__profile" and "organisation". `job_form` is the id of a form to send."""
+    """The listing should come through `browsing.for_cards`. `job_form` is the id of a form to send."""
     card = Card(
         slug=listing.slug,
         title=listing.title,
@@ -43,6 +46,8 @@ def team_card(listing: Listing, job_form: str = "") -> str:
         rating_count=listing.rating_count,
         install_count=listing.install_count,
         typical_cost_micros=listing.typical_cost_micros,
+        price=Price.of(listing),
+        is_unbacked=getattr(listing, "is_unbacked", False),
     )
     return _drawn(card, job_form)
 

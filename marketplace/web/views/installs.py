@@ -16,7 +16,9 @@ from marketplace.catalog.queries import why_not_runnable
 from marketplace.installs import queries, services, updates
 from marketplace.installs.models import Install
 from marketplace.organisations import queries as organisations
+from marketplace.pricing.prices import Price
 from marketplace.refusals import Refusal
+from marketplace.runs.deals import Quote
 from marketplace.web.context import signed_in
 from marketplace.web.finding import organisation_in, version_for
 from marketplace.web.install_form import InstallForm, saved_in
@@ -51,6 +53,7 @@ def install(request: HttpRequest, slug: str) -> HttpResponse:
         else:
             messages.success(request, f"Version {version.number} of {version.listing.title} is in {made.place}.")
             return redirect("my-agents")
+    form.at(Quote(Price.of(version.listing)))
     context = {**_about(version), "form": form, "organisations": organisations.owned_by(user)}
     return render(request, "installs/install.html", context, status=400 if form.errors else 200)
 
@@ -73,7 +76,7 @@ def agent(request: HttpRequest, install_id: UUID) -> HttpResponse:
     context = {
         **_about(found.version),
         "install": found,
-        "form": form,
+        "form": form.at(Quote(Price.of(found.listing))),
         "may_manage": _may_manage(request, found),
         "update": queries.update_for(user, found),
         "why_not": why_not_runnable(user, found.version),

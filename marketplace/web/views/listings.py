@@ -18,7 +18,7 @@ from marketplace.evidence import samples
 from marketplace.evidence.queries import typical
 from marketplace.ratings import queries as ratings
 from marketplace.refusals import Refusal
-from marketplace.runs import uploads
+from marketplace.runs import deals, uploads
 from marketplace.web import documents, outline
 from marketplace.web.context import signed_in, visitor
 from marketplace.web.finding import version_for
@@ -43,7 +43,7 @@ def listing(request: HttpRequest, slug: str) -> HttpResponse:
         "stages": outline.stages(team),
         "inputs": list(team.inputs.items()),
         "permissions": permissions.asked_by(team),
-        "form": OrderForm(team),
+        "form": OrderForm(team).at(deals.quote(user, shown)),
         "upload_limits": uploads.LIMITS,
         "typical": typical(version),
         "sample": samples.shown_on(shown),

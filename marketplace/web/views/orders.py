@@ -19,7 +19,7 @@ from agents_runtime.engine.order import Order
 from marketplace.catalog import permissions
 from marketplace.installs.queries import version_to_change
 from marketplace.refusals import Refusal
-from marketplace.runs import queries, services
+from marketplace.runs import deals, paying, queries, services
 from marketplace.runs.models import Run
 from marketplace.runs.orders import first_attempt, order_of
 from marketplace.web.forms import ForkForm, OrderForm, filled_from
@@ -52,7 +52,7 @@ def change(request: HttpRequest, run_id: UUID) -> HttpResponse:
         "run": run,
         "version": version,
         "new_permissions": permissions.added(before=run.version.team, after=team),
-        "form": form,
+        "form": form.at(deals.quote(run.owner, version.listing, paying.organisation_of(run))),
         "file_count": len(queries.files(run)) if run.ended_at else 0,
         "check_count": len(kept.rows) + len(kept.commands) + len(kept.tests),
     }
@@ -81,7 +81,7 @@ def fork(request: HttpRequest, run_id: UUID) -> HttpResponse:
     replies = forks.replies_of(entries, chosen.step) if chosen else []
     context = {
         "run": run,
-        "form": form,
+        "form": form.at(deals.quote(run.owner, run.version.listing, paying.organisation_of(run))),
         "steps": steps,
         "chosen": chosen,
         "replies": [(each, printable(clip(each.text, REPLY_CHARS_SHOWN))) for each in replies[-REPLIES_SHOWN:]],
@@ -118,7 +118,7 @@ def _change_begins_with(earlier: Order, tried: Run | None) -> dict[str, Any]:
     if order.terms.keep_old_tests:  # those are added again, unless the buyer now says otherwise
         own = checks.without(order.terms.checks, earlier.acceptance)
         order = replace(order, terms=order.terms.model_copy(update={"checks": own}))
-    return filled_from(order)
+    return filled_from(order, tried.cap_micros)
 
 
 routes = [

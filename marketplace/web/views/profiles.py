@@ -10,6 +10,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_http_methods, require_safe
 
 from marketplace.accounts import profiles
+from marketplace.catalog import browsing
 from marketplace.catalog import queries as catalog
 from marketplace.refusals import Refusal
 from marketplace.web.context import signed_in
@@ -22,7 +23,7 @@ _FIELDS = ("handle", "name", "about")
 @require_safe
 def profile(request: HttpRequest, handle: str) -> HttpResponse:
     shown = get_object_or_404(profiles.on_show(), handle=handle.lower())
-    teams = catalog.in_the_store().filter(owner=shown.user_id).select_related("owner__profile", "organisation")
+    teams = browsing.for_cards(catalog.in_the_store().filter(owner=shown.user_id))
     page = Paginator(teams.order_by("-install_count", "-pk"), TEAMS_PER_PAGE).get_page(request.GET.get("page"))
     return render(request, "profiles/page.html", {"profile": shown, "page": page})
 

@@ -15,7 +15,7 @@ from django.views.decorators.http import require_POST, require_safe
 from agents_runtime.core.events import Checked
 from marketplace.ledger import queries as ledger
 from marketplace.refusals import Refusal
-from marketplace.runs import buying, files, inbox, queries, services
+from marketplace.runs import buying, deals, files, inbox, queries, services
 from marketplace.runs.models import Run
 from marketplace.web import outline, verdicts
 from marketplace.web.answer_form import AnswerForm
@@ -121,6 +121,8 @@ def run_page(request: HttpRequest, viewing: Viewing, form: CapForm, steer: Refus
         "form": form,
         "has_files": ended and ended.files and not viewing.run.is_veiled,
     }
+    if viewing.run.can_continue and not viewing.is_shared:
+        form.at(deals.quote_to_continue(viewing.run))
     if not (ended or viewing.is_shared):
         context |= _people(request, viewing.run)
     status = steer.refusal.http_status if steer else 400 if form.errors else 200

@@ -1,5 +1,7 @@
 """Launching a team."""
 
+from contextlib import suppress
+
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import ValidationError
 from django.http import Http404, HttpRequest, HttpResponse
@@ -10,8 +12,9 @@ from agents_runtime.workspace.archive import MAX_ZIP_BYTES
 from marketplace.catalog.models import Version
 from marketplace.evidence.queries import typical
 from marketplace.installs import queries as installs
+from marketplace.organisations.models import Organisation
 from marketplace.refusals import Refusal
-from marketplace.runs import paying, services, uploads
+from marketplace.runs import deals, paying, services, uploads
 from marketplace.runs.models import Upload
 from marketplace.runs.orders import first_attempt, order_of
 from marketplace.web.context import signed_in
@@ -38,7 +41,9 @@ def launch(request: HttpRequest, slug: str) -> HttpResponse:
         return _blank_form(request, slug)
     version, is_as_shown = _posted_version(request, slug)
     form = OrderForm(version.team, request.POST, files=request.FILES, user=signed_in(request))
-    upload, upload_error = None, ""
+    upload, upload_error, payer = None, "", None
+    with suppress(Refusal):  # the launch below says so
+        payer = organisation_in(request)
     try:
         upload = _upload(request)
     except Refusal as refusal:
@@ -58,14 +63,14 @@ def launch(request: HttpRequest, slug: str) -> HttpResponse:
         else:
             request.session.pop(DRAFT_GOAL, None)
             return redirect("run", run.pk)
-    return _team_page(request, "launch.html", version, form, upload, upload_error)
+    return _team_page(request, "launch.html", version, form, upload, upload_error, payer=payer)
 
 
 def _blank_form(request: HttpRequest, slug: str) -> HttpResponse:
     if earlier := run_in_query(request, "again"):
         payer = paying.organisation_of(earlier)
         install = installs.find(user=signed_in(request), slug=slug, organisation=payer)
-        initial, upload = filled_from(order_of(earlier)), first_attempt(earlier).upload
+        initial, upload = filled_from(order_of(earlier), earlier.cap_micros), first_attempt(earlier).upload
     else:
         install, upload = install_in(request, slug), None
         payer = install.organisation if install else None
@@ -111,8 +116,10 @@ def _team_page(
     form: OrderForm,
     upload: Upload | None = None,
     upload_error: str = "",
+    payer: Organisation | None = None,
     **more: object,
 ) -> HttpResponse:
+    form.at(deals.quote(signed_in(request), version.listing, payer))
     context = {"version": version, "listing": version.listing, "typical": typical(version), "form": form, **more}
-    context |= {"upload": upload, "upload_error": upload_error, "upload_limits": uploads.LIMITS}
+    context |= {"payer": payer, "upload": upload, "upload_error": upload_error, "upload_limits": uploads.LIMITS}
     return render(request, template, context, status=400 if form.errors or upload_error else 200)

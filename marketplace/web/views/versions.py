@@ -13,6 +13,7 @@ from agents_runtime.core.text import printable
 from marketplace.catalog import changes, lineage
 from marketplace.catalog import queries as catalog
 from marketplace.catalog.models import Listing, Version
+from marketplace.pricing import proceeds
 from marketplace.refusals import Refusal
 from marketplace.studio import forks
 from marketplace.web.context import signed_in, visitor
@@ -64,13 +65,18 @@ def source(request: HttpRequest, slug: str, number: int) -> HttpResponse:
 def fork(request: HttpRequest, slug: str, number: int) -> HttpResponse:
     user, version, refusal = signed_in(request), _version(request, slug, number), None
     if request.method == "POST":
+        typed = request.POST.get("royalty", "")
+        seen = int(typed) if typed.isascii() and typed.isdigit() and len(typed) < 10 else 0
         try:
-            return redirect("studio-draft", forks.fork(user=user, version=version).pk)
+            return redirect("studio-draft", forks.fork(user=user, version=version, royalty_seen_bps=seen).pk)
         except Refusal as refused:
             refusal = refused
     context = {
         "version": version,
-        "why_not": str(refusal or lineage.why_not_forkable(user, version)),
+        "why_not": lineage.why_not_forkable(user, version),
+        "refusal": refusal,
+        "royalty_bps": proceeds.royalty_asked(user, version),
+        "royalties_bps": proceeds.royalties_of_a_fork_bps(user, version),
         "credits": lineage.credits(user, version),
         "share_alike": lineage.share_alike(user, version),
         **_about(request, version.listing),
