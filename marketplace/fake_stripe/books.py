@@ -77,7 +77,8 @@ class Books:
         return int(time.time()) + self.ahead_s
 
     def add(self, kind: str, prefix: str, /, **fields: Any) -> Json:
-        new = {"id": f"{prefix}_{secrets.token_hex(12)}", "object": kind, "created": self.now(), **fields}
+        unique = f"{time.time_ns():x}{secrets.token_hex(6)}"  # in order of making, so that a seeded test repeats
+        new = {"id": f"{prefix}_{unique}", "object": kind, "created": self.now(), **fields}
         self.sql.execute("INSERT INTO objects (id, kind, created) VALUES (?, ?, ?)", [new["id"], kind, self.now()])
         return self.update(new)
 

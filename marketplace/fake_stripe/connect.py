@@ -27,7 +27,7 @@ def create_account(books: Books, params: Json) -> Json:
 def show_account(books: Books, params: Json, account_id: str) -> Json:
     """As in Stripe's v2, the configuration is there only if it was asked for."""
     account = books.get(ACCOUNT, account_id)
-    transfers = {"status": "active" if account["_can_be_paid"] else "restricted", "status_details": []}
+    transfers: Json = {"status": "active" if account["_can_be_paid"] else "restricted", "status_details": []}
     configuration = {
         "recipient": {"applied": True, "capabilities": {"stripe_balance": {"stripe_transfers": transfers}}}
     }
