@@ -42,6 +42,12 @@ def show(event: events.Event) -> None:
             say(f"{name} passed" if event.passed else f"{name} failed:\n    {_brief(event.output)}")
         case events.Asked():
             say(f"{event.role} asks: {event.text}")
+        case events.Hired():
+            say(f"Hires {event.title}, for up to {format_usd(event.reserved_micros)}")
+        case events.HireEnded() if event.stop_reason:
+            say(f"  the hire ended ({event.stop_reason}): {format_usd(event.charged_micros)}")
+        case events.HireReused():
+            say(f"Hires {event.title} (already paid for)")
         case events.Notice() | events.Milestone():
             say(f"  {event.text}")
 

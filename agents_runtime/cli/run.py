@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 
-from agents_runtime.cli import EXIT_FAILED, belongings, ordering, progress, terminal
+from agents_runtime.cli import EXIT_FAILED, belongings, hiring, ordering, progress, terminal
 from agents_runtime.core.errors import BadInput, Unavailable
 from agents_runtime.core.events import Asked, Event, RunEnded
 from agents_runtime.core.journal import Entry, JournalLost
@@ -97,6 +97,7 @@ def _resume(order: Order, configured: settings.Endpoints | None, folder: RunFold
 def _preflight(
     order: Order, configured: settings.Endpoints | None, carried: list[Entry], files: Mapping[str, bytes]
 ) -> None:
+    hiring.require_hireable(order.team)
     endpoints = configured or choice.endpoints(name="the local model", port=1)
     specs = {tier: endpoint.spec for tier, endpoint in endpoints.items()}
     asyncio.run(preflight(order, specs, carried, files, belongings.for_team(order.team).tools))
@@ -117,7 +118,10 @@ def _served(order: Order, configured: settings.Endpoints | None) -> Iterator[set
 
 def _attend(order: Order, endpoints: settings.Endpoints, folder: RunFolder) -> RunEnded:
     """Advances the run for as long as there is somebody at the terminal to answer it."""
+    lent = history.lent_micros(folder.entries())
     while (ended := asyncio.run(_advance(order, endpoints, folder))).status is Status.WAITING:
+        if lent > (lent := history.lent_micros(folder.entries())):
+            continue  # a hire that was open when the last process died has ended, and a call may have waited for that
         question = questions.open_question(folder.entries()) if terminal.is_attended() else None
         if not (question and (answer := terminal.ask(question, folder))):
             break
@@ -138,7 +142,8 @@ async def _advance(order: Order, endpoints: settings.Endpoints, folder: RunFolde
         means = Means(
             connections.models(endpoints), folder, folder, Bubblewrap(), belongings=belongings.for_team(order.team)
         )
-        return await advance(order, means, halt)
+        agency = hiring.LocalAgency(folder, means, halt)
+        return await advance(order, replace(means, belongings=replace(means.belongings, hiring=agency)), halt)
     except JournalLost as error:
         raise Unavailable(f"{error} Put that right, then add --resume.") from error
     finally:

@@ -1,5 +1,6 @@
 from dataclasses import dataclass, field
 
+from agents_runtime.core.hiring import Hiring
 from agents_runtime.core.memory import Memory
 from agents_runtime.core.skills import Registry
 from agents_runtime.core.tools import Toolbox
@@ -12,3 +13,4 @@ class Belongings:
     tools: Toolbox = field(default_factory=Toolbox)
     memory: Memory | None = None
     skills: Registry | None = None
+    hiring: Hiring | None = None

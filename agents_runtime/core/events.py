@@ -156,6 +156,7 @@ class Asked(_Event):
     fields: list[FormField] = []
     max_size: int = MAX_ANSWER_CHARS  # of the answer: in characters, or for an upload in bytes
     deadline_h: float = WAIT_H
+    wage_micros: int = 0  # set aside until it is answered
 
 
 class Answered(_Event):
@@ -166,6 +167,45 @@ class Answered(_Event):
     values: dict[str, str] = {}  # of a form, by the name of the field
     file: FileRef | None = None  # an upload, which `text` then names
     timed_out: bool = False
+
+
+class WagePaid(_Event):
+    type: Literal["wage.paid"] = "wage.paid"
+    step: str
+    role: str  # that the person plays
+    charged_micros: int
+
+
+class Hired(_Event):
+    type: Literal["hire.started"] = "hire.started"
+    step: str
+    hire: str  # the id of the hired team's run
+    team: str
+    title: str
+    version: int = 0
+    reserved_micros: int
+
+
+class HireEnded(_Event):
+    """What came back is private, since it may be withheld."""
+
+    type: Literal["hire.ended"] = "hire.ended"
+    step: str
+    hire: str = ""  # empty if no team was chosen
+    stop_reason: StopReason | None = None  # None: no team took the job
+    verdict: Verdict = Verdict.UNCHECKED
+    charged_micros: int = 0
+    is_cut_short: bool = False  # by an outage or by its employer's end, so a continuation takes it up again
+
+
+class HireReused(_Event):
+    """A hire that an earlier, linked run paid for."""
+
+    type: Literal["hire.reused"] = "hire.reused"
+    step: str
+    hire: str
+    team: str
+    title: str
 
 
 class Said(_Event):
@@ -246,6 +286,10 @@ Event = Annotated[
     | FilesPlanned
     | Asked
     | Answered
+    | WagePaid
+    | Hired
+    | HireEnded
+    | HireReused
     | Said
     | ToolCalled
     | ToolReturned

@@ -10,6 +10,7 @@ from typing import Any, Literal
 from agents_runtime.core.belongings import Belongings
 from agents_runtime.core.errors import EndRun, Unavailable
 from agents_runtime.core.events import Checked, FileRef, FileWritten, Recorded
+from agents_runtime.core.hiring import Work
 from agents_runtime.core.journal import Blobs
 from agents_runtime.core.model import Models
 from agents_runtime.core.outcome import StopReason
@@ -37,6 +38,7 @@ class World:
     limits: RunLimits
     budget: Budget
     belongings: Belongings
+    paid_hires: Mapping[str, Work] = field(default_factory=dict)  # by an earlier run, under the key of each ending
     _used: Counter[str] = field(default_factory=Counter)
 
     def count(self, what: Literal["steps", "calls", "output_characters"], amount: int = 1) -> None:

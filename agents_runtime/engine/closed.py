@@ -11,6 +11,7 @@ from agents_runtime.steps.ask import Ask
 from agents_runtime.steps.base import Step
 from agents_runtime.steps.chat import Chat
 from agents_runtime.steps.for_each import ForEach
+from agents_runtime.steps.hire import Hire
 from agents_runtime.steps.repeat import Repeat
 from agents_runtime.steps.role_play import RolePlay
 from agents_runtime.steps.roles import Role
@@ -68,6 +69,8 @@ def _said(step: Step, output: Any, roles: Mapping[str, Role]) -> Any:
         case Chat():
             scripted = {each.name for each in step.chat.members if not each.role or each.role in by_rule} | by_rule
             return [{"role": each["role"], "text": each["text"]} for each in output if each["role"] not in scripted]
+        case Hire():
+            return {name: output[name] for name in ("ok", "failed", "team", "verdict", "outputs", "files")}
         case InOrder():
             return _said(step.steps[-1], output, roles)
         case ForEach() | Repeat():

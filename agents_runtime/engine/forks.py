@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from agents_runtime.core import events
 from agents_runtime.core.errors import BadInput
+from agents_runtime.core.hiring import Work
 from agents_runtime.core.journal import Entry
 from agents_runtime.core.keys import is_within, position_of
 from agents_runtime.effects.calls import PaidReply
@@ -16,8 +17,9 @@ MAX_CORRECTIONS_CHARS = 20_000
 
 
 def forkable_steps(entries: Sequence[Entry]) -> list[events.StepStarted]:
-    """The steps that asked a model something, themselves or in a step of theirs. No other could heed a correction."""
-    calls = {entry.event.step for entry in entries if isinstance(entry.event, events.CallReserved | events.CallReused)}
+    """The steps that asked a model or a team, themselves or in a step of theirs. No other could heed a correction."""
+    asking = events.CallReserved, events.CallReused, events.Hired, events.HireReused
+    calls = {entry.event.step for entry in entries if isinstance(entry.event, asking)}
     asked = calls | {key[:at] for key in calls for at, mark in enumerate(key) if mark in "/[@"}
     started = (entry.event for entry in entries if isinstance(entry.event, events.StepStarted))
     return [event for event in started if event.step in asked]
@@ -50,6 +52,11 @@ def fork(entries: Sequence[Entry], terms: Terms, *, step: str, correction: str) 
         for entry in finished[at:]
         if isinstance(entry.event, events.CallReused) and "prompt" in entry.private
     }
+    hires = {
+        entry.key: Work.model_validate(entry.private["work"])
+        for entry in finished[at:]
+        if isinstance(entry.event, events.HireReused)
+    }
     grants = terms.grants.model_copy(update={"unasked": ()})  # what it would do again has been done once
     changed = {"corrections": corrections, "paid_replies": terms.paid_replies | later, "grants": grants}
-    return terms.model_copy(update=changed), finished[:at]
+    return terms.model_copy(update={**changed, "paid_hires": terms.paid_hires | hires}), finished[:at]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from agents_runtime.core import events
+from agents_runtime.core import events, hiring
 from agents_runtime.core.journal import Entry
 from agents_runtime.core.keys import position_of
 from agents_runtime.core.outcome import StopReason, Verdict
@@ -10,17 +10,30 @@ from agents_runtime.effects import billing
 from agents_runtime.effects.calls import settlement_key
 from agents_runtime.engine.order import CLOSING_KEY
 
-_OF_ONE_RUN = (events.RunStarted, events.CallSettled, events.TextWritten, events.RunEnded)
+_OF_ONE_RUN = (events.RunStarted, events.CallSettled, events.TextWritten, events.WagePaid, events.RunEnded)
+_CHARGES = (events.CallSettled, events.HireEnded, events.WagePaid)
 
 
 def spent_micros(entries: Iterable[Entry]) -> int:
-    return sum(entry.event.charged_micros for entry in entries if isinstance(entry.event, events.CallSettled))
+    return sum(entry.event.charged_micros for entry in entries if isinstance(entry.event, _CHARGES))
 
 
-def used_micros(entries: Iterable[Entry]) -> int:
+def used_micros(entries: Sequence[Entry]) -> int:
     """How much of the cap is gone."""
     settled = (entry.event for entry in entries if isinstance(entry.event, events.CallSettled))
-    return sum(event.charged_micros + billing.overrun_micros(event) for event in settled)
+    return spent_micros(entries) + sum(map(billing.overrun_micros, settled))
+
+
+def lent_micros(entries: Iterable[Entry]) -> int:
+    """How much of the cap is set aside for hires that have not ended and for the wages of open questions."""
+    lent: dict[str, int] = {}
+    for entry in entries:
+        match entry.event:
+            case events.Hired(step=step, reserved_micros=micros) | events.Asked(step=step, wage_micros=micros):
+                lent[step] = micros
+            case events.HireEnded(step=step) | events.Answered(step=step):
+                lent.pop(step, None)
+    return sum(lent.values())
 
 
 def ending(entries: Sequence[Entry]) -> events.RunEnded | None:
@@ -80,6 +93,8 @@ def close_without_running(entries: Sequence[Entry], reason: StopReason, detail: 
 def carry_over(entries: Iterable[Entry]) -> Iterator[Entry]:
     """What a linked run starts with: all the finished work of an ended one, and none of its charges."""
     attempts: dict[str, tuple[events.CallReserved, list[str]]] = {}
+    offers: dict[str, Entry] = {}  # of hires and wages, by step
+    unfinished: dict[str, Entry] = {}
     for entry in entries:
         event = entry.event
         if isinstance(event, events.CallReserved):
@@ -88,5 +103,31 @@ def carry_over(entries: Iterable[Entry]) -> Iterator[Entry]:
             call, prompt = attempts[event.call]
             reused = events.CallReused(step=call.step, title=call.title, role=call.role, text=entry.private["text"])
             yield Entry(key=entry.key, event=reused, private={**entry.private, "prompt": prompt})
+        elif isinstance(event, events.Hired) or (isinstance(event, events.Asked) and event.wage_micros):
+            offers[event.step] = entry
+        elif isinstance(event, events.Answered) and (offer := offers.get(event.step)):
+            yield Entry(key=offer.key, event=offer.event.model_copy(update={"wage_micros": 0}))
+            yield entry
+        elif isinstance(event, events.HireEnded) and event.is_cut_short:
+            if "work" in entry.private:  # or it never began
+                unfinished[hiring.unfinished_key(event.step)] = _unfinished(entry, event)
+        elif isinstance(event, events.HireEnded):
+            yield _reused(entry, event)
+        elif isinstance(event, events.Recorded) and entry.key == hiring.unfinished_key(event.step):
+            unfinished[entry.key] = entry
         elif not isinstance(event, _OF_ONE_RUN):
             yield entry
+    yield from unfinished.values()
+
+
+def _reused(entry: Entry, ended: events.HireEnded) -> Entry:
+    work = hiring.Work.model_validate(entry.private["work"])
+    if not work.hire:
+        return hiring.refusal(ended.step, work.problem)
+    reused = events.HireReused(step=ended.step, hire=work.hire, team=work.team, title=work.title)
+    return Entry(key=entry.key, event=reused, private=entry.private)
+
+
+def _unfinished(entry: Entry, ended: events.HireEnded) -> Entry:
+    private = {"hire": ended.hire, "job": entry.private["work"]["job"]}
+    return Entry(key=hiring.unfinished_key(ended.step), event=events.Recorded(step=ended.step), private=private)

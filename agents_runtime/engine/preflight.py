@@ -56,12 +56,17 @@ async def preflight(
     inert = {name: replace(tool, run=_end_rehearsal) for name, tool in toolbox.ready.items()}
     scratch, nowhere = Scratch((files or {}).values(), max_entries=REHEARSAL_ENTRIES), _Nowhere()
     models = {name: Uncallable(spec) for name, spec in specs.items()}
-    means = Means(models, scratch, scratch, nowhere, belongings=Belongings(Toolbox(inert), nowhere, nowhere))
+    means = Means(models, scratch, scratch, nowhere, belongings=Belongings(Toolbox(inert), nowhere, nowhere, nowhere))
     recorder = Recorder(scratch, carried, is_closed=order.is_closed)
     scope = root_scope(order, means, recorder, Budget(cap_micros=-1), Halt())
     if not (cause := await rehearse(order, scope)):
         return
     needed_micros = cause.needed_micros if isinstance(cause, CapReached) else _cheapest_call(order, specs)
+    if needed_micros > order.cap_micros and isinstance(cause, CapReached) and cause.what == "hire":
+        raise BadInput(
+            f"This team begins with a hire, for which {format_usd(needed_micros)} is set aside, and the cap leaves "
+            f"{format_usd(order.cap_micros)} for the work. Raise the cap."
+        ) from cause
     if needed_micros > order.cap_micros:
         raise CapTooSmall(order.cap_micros, needed_micros) from cause
     if cause.reason in (StopReason.CONTEXT_OVERFLOW, StopReason.TEMPLATE_ERROR, StopReason.GAVE_UP):
@@ -83,7 +88,8 @@ async def _end_rehearsal(*_: object, **__: object) -> NoReturn:
 
 
 class _Nowhere:
-    """The sandbox, memory and skills, where this rehearsal ends."""
+    """The sandbox, memory, skills and other teams, where this rehearsal ends."""
 
     offer = Offer()
-    run = keep = recall = latest = add = staticmethod(_end_rehearsal)
+    pays_wages = False
+    run = keep = recall = latest = add = choose = engage = staticmethod(_end_rehearsal)

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from agents_runtime.core.errors import EndRun
 from agents_runtime.core.events import RunEnded
@@ -39,7 +39,8 @@ async def advance(order: Order, means: Means, halt: Halt | None = None) -> RunEn
     for entry in [order.opening(), *history.settle_lost_calls(entries)]:
         await recorder.record(entry.key, entry.event, **entry.private)
 
-    budget = Budget(cap_micros=order.cap_micros, spent_micros=history.used_micros(entries))
+    used, lent = history.used_micros(entries), history.lent_micros(entries)
+    budget = Budget(cap_micros=order.cap_micros, spent_micros=used, lent_micros=lent)
     scope = root_scope(order, means, recorder, budget, halt or Halt())
     reason, detail, verdict = await _work(order, scope, means.sealed_checks)
     if order.team.memory and reason is not StopReason.AWAITING_ANSWER and not reason.can_continue:
@@ -67,6 +68,7 @@ def root_scope(order: Order, means: Means, recorder: Recorder, budget: Budget, h
         recorder, caller, means.models, means.sandbox, means.blobs, halt, means.limits, budget, means.belongings
     )
     terms = order.terms
+    world = replace(world, paid_hires=terms.paid_hires)
     grants = order.team.in_force(terms.grants, means.belongings.tools)
     project = terms.model_dump(include={"earlier_goals", "attended", "keep_old_tests"}) | asdict(means.sandbox.offer)
     project |= {"tools": list(grants.tools), "people": list(order.people)}

@@ -29,6 +29,10 @@ class RunFolder:
     def has_journal(self) -> bool:
         return self._journal.is_file()
 
+    def of_hire(self, hire: str) -> "RunFolder":
+        """For the journal of a team that this run hires."""
+        return RunFolder(self._private / "hires" / Path(hire).name, self._on_event)
+
     @contextmanager
     def locked(self) -> Iterator[None]:
         try:

@@ -3,6 +3,7 @@
 from pydantic import BaseModel, ConfigDict
 
 from agents_runtime.core.events import FileRef
+from agents_runtime.core.hiring import Work
 from agents_runtime.core.tools import Grants
 from agents_runtime.effects.calls import PaidReply
 from agents_runtime.verify.acceptance import Acceptance
@@ -26,3 +27,4 @@ class Terms(BaseModel):
     # For a fork.
     corrections: dict[str, str] = {}  # by the position of the step
     paid_replies: dict[str, PaidReply] = {}  # by the key of the call
+    paid_hires: dict[str, Work] = {}  # by the key of the hire's ending

@@ -10,6 +10,7 @@ from agents_runtime.steps import (  # noqa: F401
     command,
     find_skills,
     for_each,
+    hire,
     make_skill,
     parallel,
     play,

@@ -24,6 +24,7 @@ class Request:
     fields: tuple[FormField, ...] = ()
     max_size: int = MAX_ANSWER_CHARS
     deadline_h: float = WAIT_H
+    wage_micros: int = 0
 
 
 def answer_key(step: str) -> str:
@@ -58,7 +59,11 @@ async def consult(scope: Scope, topic: str, request: Request) -> Answered:
         fields=list(request.fields),
         max_size=request.max_size,
         deadline_h=request.deadline_h,
+        wage_micros=request.wage_micros,
     )
+    if request.wage_micros and not was_asked(scope, topic):
+        async with scope.world.halt.interruptible():
+            scope.world.budget.lend(await scope.world.budget.reserve_price(request.wage_micros, what="wage"))
     await scope.world.recorder.record(f"{asked.step}:asked", asked)
     raise EndRun(StopReason.AWAITING_ANSWER, f"{request.asker} asks: {asked.text}")
 

@@ -6,16 +6,18 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from agents_runtime.core.events import WAIT_H, Answered
+from agents_runtime.core.money import parse_usd
 from agents_runtime.core.sandbox import MIB
 from agents_runtime.core.text import clip, printable
 from agents_runtime.language import forms
 from agents_runtime.language.bounds import RenderError, timed
 from agents_runtime.language.rendering import Expression, Template
 from agents_runtime.steps import people
+from agents_runtime.steps.amounts import Dollars
 from agents_runtime.steps.base import Step
 from agents_runtime.steps.lint import Lint
 from agents_runtime.steps.roles import display_name
-from agents_runtime.steps.scope import Scope
+from agents_runtime.steps.scope import BUYER, Scope
 from agents_runtime.workspace.files import MAX_TOTAL_BYTES, BadFile, clean_path
 
 MAX_OPTIONS = 50
@@ -40,12 +42,19 @@ class AskBuyer(Step):
     saves: Template | None = None
     to: str | None = None
     deadline_hours: float = Field(WAIT_H, gt=0, le=LONGEST_WAIT_H)
+    wage: Dollars | None = None
+
+    @property
+    def wage_micros(self) -> int:
+        return parse_usd(self.wage) if self.wage else 0
 
     def inspect_own(self, lint: Lint) -> set[str]:
         lint.at("role").role(self.role)
         lint.at("question").uses(self.question)
         if self.to:
             lint.at("to").role(self.to)
+        elif self.wage:
+            lint.at("wage").fault("is paid to the person who plays a role. Name that role in `to`.")
         for at, option in enumerate(self.options or ()):
             lint.at("options", at).uses(option)
         lint.at("options_from").uses(self.options_from)
@@ -89,6 +98,9 @@ class AskBuyer(Step):
             text += f"\n\nThe last answer was not accepted.{why}"
         asker, seat = display_name(self.role, scope.roles[self.role]), self.to if self.to in scope.people else ""
         request = people.Request(asker, text, self.wants, seat=seat or "", deadline_h=self.deadline_hours)
+        agency = scope.world.belongings.hiring
+        if seat and scope.people[seat] != BUYER and agency and agency.pays_wages:
+            request = replace(request, wage_micros=self.wage_micros)
         if self.wants == "approve":
             return replace(request, options=(people.APPROVE, people.DECLINE))
         if self.wants == "choose":

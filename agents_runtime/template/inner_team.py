@@ -9,10 +9,8 @@ from typing import Any
 from agents_runtime.core.errors import BadInput, EndRun
 from agents_runtime.core.events import Asked, FilesPlanned
 from agents_runtime.core.keys import is_within, position_of
-from agents_runtime.core.outbound import ANY_HOST
 from agents_runtime.core.outcome import StopReason
 from agents_runtime.core.text import clip
-from agents_runtime.core.tools import Grants
 from agents_runtime.effects.halt import Halt
 from agents_runtime.language.bounds import RenderError, timed
 from agents_runtime.language.rendering import Template
@@ -93,10 +91,10 @@ class InnerTeam(Step):
         files = Workspace({path: outer.workspace[path] for path in paths if path in outer.workspace})
         require_files(team.inputs, values, files.manifest())
         inputs = typed(team.inputs, values)
-        grants = _within(outer.grants, team)
+        grants = team.within(outer.grants)
         project = {"earlier_goals": [], "keep_old_tests": True, "attended": outer.attended, "people": []}
         project |= {"tools": list(grants.tools), **asdict(outer.world.sandbox.offer)}
-        belongings = replace(outer.world.belongings, memory=None)  # that is the outer team's own
+        belongings = replace(outer.world.belongings, memory=None, hiring=None)  # those are the outer team's own
         return replace(
             outer,
             world=replace(outer.world, halt=_InnerHalt(outer.world.halt), belongings=belongings),
@@ -114,15 +112,6 @@ async def read_team(text: str) -> Team:
     if len(text) > MAX_TEAM_CHARS:
         raise BadInput(f"A team that is written during a run has at most {MAX_TEAM_CHARS:,} characters.")
     return await asyncio.to_thread(parse_team, text, source="team")
-
-
-def _within(outer: Grants, team: Team) -> Grants:
-    tools = tuple(name for name in team.all_tools if {name, name.partition(".")[0]} & set(outer.tools))
-    if lacking := [name for name in team.tools if name not in tools]:
-        raise BadInput(f"It needs {', '.join(lacking)}, which the team around it does not have.")
-    # Only ever the buyer's own words: a grant by name brings secrets and private addresses, which `*` does not.
-    hosts = tuple(host for host in outer.hosts if team.covers(host) or (host == ANY_HOST and team.hosts))
-    return Grants(tools=tools, hosts=hosts, unasked=outer.unasked)
 
 
 async def _run(team: Team, inner: Scope) -> dict[str, Any]:

@@ -213,6 +213,7 @@ MEANINGS: dict[str, dict[str, str]] = {
         "saves": "For `upload` and `edit`: a template for the file's path.",
         "to": "The role whose person is asked. By default the buyer is.",
         "deadline_hours": "How long the run waits for the answer.",
+        "wage": "Dollars from the cap for the invited person who answers. It needs `to`.",
     },
     "Play": {"play": "Has roles play a game whose rules are a sandboxed program."},
     "Game": {
@@ -245,6 +246,18 @@ MEANINGS: dict[str, dict[str, str]] = {
         "goal": "A template: that team's goal.",
         "inputs": "A template for each of its inputs. For a file, the path of one of this run's.",
         "into": "A template: the folder that keeps its files if it succeeds.",
+    },
+    "Hire": {"hire": "Hires another team, within a part of this run's cap."},
+    "Opening": {
+        "team": "The team to hire, by the name in its address.",
+        "search": "A template: words to search the store for. The best match that can take the job is hired.",
+        "cap": "The most that the hire may cost, in dollars, its fee included.",
+        "goal": "A template: that team's goal. The buyer can read it.",
+        "inputs": "A template for each of its inputs. For a file, the path of one of this run's.",
+        "accept": "Templates of commands, hidden from that team, that must exit 0 on its delivery.",
+        "with_files": "It begins with a copy of this run's files.",
+        "into": "A template: the folder for its files. Without one they go among this run's own.",
+        "optional": "If the hire fails, the run goes on, with `ok` false.",
     },
     "Remember": {
         "remember": "Keeps a memory for later runs. A template.",

@@ -1,7 +1,7 @@
 """The tools and hosts that a team declares, and what a run has once the buyer has granted them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Annotated
 
 from pydantic import AfterValidator, Field
@@ -42,6 +42,15 @@ class Needs(Section):
         withheld = set(self.to_grant(toolbox)) - set(given.tools)
         tools = tuple(name for name in self.all_tools if name not in withheld and not why_missing(name, toolbox))
         return Grants(tools=tools, hosts=tuple(filter(self.covers, given.hosts)), unasked=given.unasked)
+
+    def within(self, outer: Grants, *, free: Collection[str] = ()) -> Grants:
+        """For a team that works for another. It has what that one has, and the `free` tools. Raises BadInput."""
+        tools = tuple(name for name in self.all_tools if {name, name.partition(".")[0]} & {*outer.tools, *free})
+        if lacking := [name for name in self.tools if name not in tools]:
+            raise BadInput(f"It needs {', '.join(lacking)}, which the team around it does not have.")
+        # Only ever the buyer's own words: a grant by name brings secrets and private addresses, which `*` does not.
+        hosts = tuple(host for host in outer.hosts if self.covers(host) or (host == ANY_HOST and self.hosts))
+        return Grants(tools=tools, hosts=hosts, unasked=outer.unasked)
 
     def lack(self, given: Grants, toolbox: Toolbox) -> str | None:
         """Says which tool that is needed or granted is not here."""

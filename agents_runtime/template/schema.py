@@ -49,8 +49,10 @@ def _allow_short_forms(parts: JsonSchema) -> None:
     chat["speaker"]["anyOf"] = [orders, {"$ref": chat["speaker"].pop("$ref")}]
     parts["Input"]["properties"]["default"] |= _SCALAR
     parts["Value"]["properties"]["value"] |= _SCALAR
-    for values in (parts["Example"]["properties"]["inputs"], parts["InnerTeam"]["properties"]["inputs"]):
-        values["additionalProperties"] = _SCALAR
+    for section in ("Example", "InnerTeam", "Opening"):
+        parts[section]["properties"]["inputs"]["additionalProperties"] = _SCALAR
+    for dollars in (parts["Opening"]["properties"]["cap"], parts["AskBuyer"]["properties"]["wage"]):
+        dollars["type"] = ["string", "number"]
     parts["Use"]["properties"]["arguments"]["anyOf"][0]["additionalProperties"] = _SCALAR
 
 

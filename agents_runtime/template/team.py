@@ -10,7 +10,9 @@ from agents_runtime.core.text import well_formed
 from agents_runtime.language import document, effort
 from agents_runtime.language.sections import Section, read_section
 from agents_runtime.steps.base import Name, Step, Steps, inspect_in_order
+from agents_runtime.steps.hire import Hire, Opening
 from agents_runtime.steps.lint import Lint
+from agents_runtime.steps.question import AskBuyer
 from agents_runtime.steps.remembering import Remembering, inspect_memory
 from agents_runtime.steps.roles import Label, Role, display_name
 from agents_runtime.template.inputs import Input, preset
@@ -70,6 +72,19 @@ class Team(Needs, Presentation):
     def walk(self) -> Iterator[Step]:
         for step in self.steps:
             yield from step.walk()
+
+    @property
+    def openings(self) -> list[Opening]:
+        """The teams that it may hire."""
+        return [step.hire for step in self.walk() if isinstance(step, Hire)]
+
+    @property
+    def paid_questions(self) -> list[AskBuyer]:
+        return [step for step in self.walk() if isinstance(step, AskBuyer) and step.wage]
+
+    @property
+    def pays_others(self) -> bool:
+        return bool(self.openings or self.paid_questions)
 
     @property
     def runs_code(self) -> bool:

@@ -8,7 +8,7 @@ import pytest
 from agents_runtime.cli import main
 from agents_runtime.testing.model_server import Answer
 from tests.support.commands import AGENTSTORE, agentstore, environment, model_settings
-from tests.support.teams import THREE_FILES
+from tests.support.teams import THREE_FILES, company_reply, team
 from tests.support.waiting import until
 
 
@@ -159,3 +159,13 @@ def test_a_verdict_is_for_the_check_that_was_given(run, model, out):
     journal = out / ".agentstore" / "journal.jsonl"
     journal.write_bytes(b"".join(journal.read_bytes().splitlines(keepends=True)[:-2]))  # a crash before the check
     assert [run("--resume", "--accept", check)[1]["verdict"] for check in ("true", "false")] == ["verified", "failed"]
+
+
+def test_with_no_store_only_a_built_in_team_is_hired(run, model, out, tmp_path):
+    (tmp_path / "team.yaml").write_text(team("- {id: job, hire: {search: logos, cap: 0.5}}"))
+    status, said = run()
+    assert (status, "needs a store" in said, out.exists()) == (2, True, False)
+    (tmp_path / "team.yaml").write_text(team("- {id: job, hire: {team: solo, cap: 0.5, into: solo}}"))
+    model.script = company_reply
+    status, result = run()
+    assert (status, result["spent_micros"], list(result["files"])) == (0, 200 * len(model.requests), ["solo/main.py"])

@@ -8,6 +8,7 @@ from agents_runtime.core.belongings import Belongings
 from agents_runtime.memory import local as local_memory
 from agents_runtime.skills import local as local_skills
 from agents_runtime.steps.base import _KINDS
+from tests.support.hiring import Agency
 from tests.support.teams import schema_of
 from tests.support.tools import Recording, having, move
 
@@ -68,6 +69,7 @@ SAMPLES = {
     "recall": {"recall": "moons", "only_relevant": True},
     "find_skills": {"find_skills": "halve"},
     "make_skill": {"make_skill": SKILL},
+    "hire": {"hire": {"team": "helper", "cap": "0.01"}},
     **{
         kind: HOLDERS[kind]([{"id": f"in_{kind}", **ASK}])
         for kind in ("steps", "parallel", "for_each", "repeat", "team")
@@ -95,7 +97,7 @@ def afresh(bench, model, monkeypatch, tmp_path_factory):
     def reset():
         monkeypatch.setenv("AGENTSTORE_HOME", str(tmp_path_factory.mktemp("home")))
         tools = having(Recording("lookup")).tools
-        bench.belongings = Belongings(tools, local_memory.of_team("nest"), local_skills.registry())
+        bench.belongings = Belongings(tools, local_memory.of_team("nest"), local_skills.registry(), Agency())
 
     model.script = script
     reset()
@@ -108,7 +110,7 @@ def test_every_kind_has_a_sample():
 
 @pytest.mark.parametrize("holder", HOLDERS)
 async def test_every_kind_works_inside(bench, afresh, holder):
-    kinds = [kind for kind in SAMPLES if not (holder == "team" and kind in ("remember", "recall", "team"))]
+    kinds = [kind for kind in SAMPLES if not (holder == "team" and kind in ("remember", "recall", "team", "hire"))]
     inner = [{"id": f"a_{kind}", **SAMPLES[kind]} for kind in kinds]
     ended = await bench.converse(team({"id": "outer", **HOLDERS[holder](inner)}), lambda _: "This.", attended=True)
     assert (ended.status, ended.detail) == ("succeeded", "")

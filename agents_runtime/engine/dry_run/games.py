@@ -1,4 +1,4 @@
-"""Only its rules know the shape of a game's result, so a dry run leaves out a step that fails for want of one."""
+"""The shape of a game's or a hire's result is unknown, so a dry run leaves out a step that fails for want of one."""
 
 from collections.abc import Collection, Iterator
 from typing import Any
@@ -7,18 +7,19 @@ from agents_runtime.language.counts import Count
 from agents_runtime.language.rendering import Expression, Template
 from agents_runtime.language.sections import Section
 from agents_runtime.steps.base import Step
+from agents_runtime.steps.hire import Hire
 from agents_runtime.steps.play import Play
 from agents_runtime.template import Team
 
 
 def dependants(team: Team) -> set[str]:
-    """The ids of the steps that use a game's output, at any remove."""
+    """The ids of the steps that use such an output, at any remove."""
     unknown: set[str] = set()
     users: set[str] = set()
     for step in team.walk():
         if any(template.names & unknown for _, value in step for template in _templates(value)):
             users |= {each.id for each in step.walk()}
-        if step.id in users or any(isinstance(each, Play) for each in step.walk()):
+        if step.id in users or any(isinstance(each, Play | Hire) for each in step.walk()):
             unknown.add(step.id)
     return users
 

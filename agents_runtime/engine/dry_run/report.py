@@ -25,7 +25,7 @@ class DryCall:
 class NotDone:
     """Something that a real run would have done, and what the dry run did about it."""
 
-    kind: Literal["sandbox", "tool", "person", "memory", "step"]
+    kind: Literal["sandbox", "tool", "person", "memory", "step", "hire"]
     step: str
     text: str
 

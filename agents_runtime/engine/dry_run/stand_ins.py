@@ -5,9 +5,12 @@ import math
 from collections.abc import Mapping
 from dataclasses import replace
 
+from agents_runtime.core import hiring
 from agents_runtime.core.errors import BadInput
-from agents_runtime.core.events import Asked
+from agents_runtime.core.events import Asked, RunEnded
+from agents_runtime.core.hiring import Candidate, Job
 from agents_runtime.core.journal import Entry
+from agents_runtime.core.outcome import Status, StopReason, Verdict
 from agents_runtime.core.sandbox import Command, CommandResult, Offer
 from agents_runtime.core.skills import Skill
 from agents_runtime.core.tools import Tool, Toolbox, ToolResult, ToolUse
@@ -46,6 +49,27 @@ class StandInRegistry:
 
     async def add(self, skill: Skill, *, after: Skill | None) -> None:
         self._skills[skill.name] = skill
+
+
+class StandInAgency:
+    pays_wages = False
+
+    async def choose(self, job: Job) -> Candidate:
+        return Candidate(hire=WORD, team=job.team or WORD, title=job.team or "A team found by search")
+
+    async def engage(self, offer: Entry) -> Entry:
+        _, job = hiring.read_offer(offer)
+        ended = RunEnded(
+            status=Status.SUCCEEDED,
+            stop_reason=StopReason.COMPLETED,
+            detail="",
+            verdict=Verdict.VERIFIED if job.accept else Verdict.UNCHECKED,
+            cap_micros=job.cap_micros,
+            spent_micros=0,
+            outputs={},
+            files=job.files,
+        )
+        return hiring.ending(offer, ended, charged_micros=0, is_dismissed=False)
 
 
 def tools_here(team: Team) -> Toolbox:

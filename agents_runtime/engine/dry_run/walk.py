@@ -9,7 +9,7 @@ from agents_runtime.core import events
 from agents_runtime.core.belongings import Belongings
 from agents_runtime.core.errors import EndRun
 from agents_runtime.core.model import ModelSpec
-from agents_runtime.core.money import Price
+from agents_runtime.core.money import MAX_MICROS, Price
 from agents_runtime.core.outcome import StopReason
 from agents_runtime.core.text import clip, printable
 from agents_runtime.core.tools import Grants
@@ -65,7 +65,9 @@ class _Walk:
         self._scratch = scratch = TimedScratch([stand_ins.FILE_CONTENT], self._clock)
         is_code_run = any(isinstance(step, Chat) and step.runs_code for step in team.walk())
         self._caller = StandInCaller(scratch, is_code_run=is_code_run)
-        belongings = Belongings(stand_ins.toolbox(team, self._here), skills=stand_ins.StandInRegistry())
+        belongings = Belongings(
+            stand_ins.toolbox(team, self._here), skills=stand_ins.StandInRegistry(), hiring=stand_ins.StandInAgency()
+        )
         models = {"smart": _MODEL, "fast": _MODEL}
         self._means = Means(models, scratch, scratch, stand_ins.StandInSandbox(), belongings=belongings)
         self._left_out: list[str] = []
@@ -73,7 +75,7 @@ class _Walk:
     async def to_the_end(self) -> DryRun:
         while True:
             recorder, halt = Recorder(self._scratch, self._scratch.entries), TimedHalt(self._clock)
-            scope = root_scope(self._order, self._means, recorder, Budget(cap_micros=0), halt)
+            scope = root_scope(self._order, self._means, recorder, Budget(cap_micros=MAX_MICROS), halt)
             scope = replace(scope, world=replace(scope.world, caller=self._caller))
             ending = await rehearse(self._order, scope)
             if ending is None or not self._get_past(ending):
@@ -140,7 +142,10 @@ class _Walk:
                     yield NotDone("tool", step, f"{tool} was not used, and gave a placeholder.")
                 case events.Asked(step=step, text=text):
                     yield NotDone("person", step, f"Nobody was asked, and a stand-in agreed: {clip(text, NOTE_CHARS)}")
+                case events.Hired(step=step, title=title):
+                    yield NotDone("hire", step, f"{title} was not hired, and is taken to succeed with no outputs.")
                 case events.Recorded(step=step) if entry.key.endswith(":turn1"):
                     yield NotDone("sandbox", step, "The game's rules were not run, so nobody made a move.")
+        source = "a game or a hire" if self._team.openings else "a game"
         for step_id in self._left_out:
-            yield NotDone("step", step_id, "Left out, since it needs the result of a game.")
+            yield NotDone("step", step_id, f"Left out, since it needs the result of {source}.")
