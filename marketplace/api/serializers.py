@@ -259,7 +259,7 @@ class RunSerializer(RunSummarySerializer):
         return dict(OfferSerializer(offer).data) if offer else None
 
     def get_inputs(self, run: Run) -> dict[str, str]:
-        return order_of(run).inputs
+        return {} if run.has_veiled_employer else order_of(run).inputs
 
     @extend_schema_field(QuestionSerializer(allow_null=True))
     def get_question(self, run: Run) -> dict[str, Any] | None:

@@ -88,7 +88,7 @@ class Runs(ListAPIView[Run]):
     pagination_class = _NewestFirst
 
     def get_queryset(self) -> QuerySet[Run]:
-        return queries.runs_of(user_of(self.request))
+        return queries.launched_by(user_of(self.request))
 
     @extend_schema(
         request=shapes.LaunchSerializer, responses={201: shapes.RunSummarySerializer}, parameters=[IDEMPOTENCY_KEY]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from django.db import models
 
+from agents_runtime.core.money import format_usd
 from agents_runtime.core.outbound import ANY_HOST
 from agents_runtime.steps.skills import SKILLS
 from agents_runtime.template import Team
@@ -16,6 +17,7 @@ class Kind(models.TextChoices):
     MEMORY = "memory", "Remembers your earlier runs"
     SKILLS = "skills", "Uses your skills"
     OUTSIDE = "outside", "Reaches outside the run"
+    HIRING = "hiring", "Pays other teams or people"
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,19 @@ def added(*, before: Team | None, after: Team) -> list[Permission]:
     return [each for each in asked_by(after) if each not in earlier]
 
 
+def payments_by(team: Team) -> list[str]:
+    """Each names its sum, so an update that raises one asks again."""
+    hires = [
+        f"Hire {each.team or 'a team found by search'}, for up to {format_usd(each.cap_micros)} of your cap each time"
+        for each in team.openings
+    ]
+    wages = [
+        f"Pay a person you invite {format_usd(each.wage_micros)} of your cap for an answer"
+        for each in team.paid_questions
+    ]
+    return list(dict.fromkeys([*hires, *wages]))
+
+
 def _asked_by(team: Team) -> Iterator[Permission]:
     if team.runs_code or inside.RUN_CODE.intersection(team.all_tools):
         yield Permission(Kind.CODE, "Run code in a sandbox")
@@ -45,5 +60,6 @@ def _asked_by(team: Team) -> Iterator[Permission]:
             yield Permission(Kind.SKILLS, "Read, call and add to your skills", tool=name)
         elif name not in inside.NAMES:
             yield Permission(Kind.OUTSIDE, f"Use the tool {name}", tool=name)
+    yield from (Permission(Kind.HIRING, label) for label in payments_by(team))
     for host in team.hosts:
         yield Permission(Kind.OUTSIDE, "Reach any public host" if host == ANY_HOST else f"Reach {host}", host=host)

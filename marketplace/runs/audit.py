@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Iterator
 
 from agents_runtime.engine import history
+from marketplace.earnings.models import Sale
 from marketplace.ledger import queries as ledger
 from marketplace.ledger.models import Account, Transfer
 from marketplace.runs import bills, queries
-from marketplace.runs.models import REFERENCE_PREFIX, Run
+from marketplace.runs.models import REFERENCE_PREFIX, Hire, Run
 
 
 def faults() -> Iterator[str]:
@@ -17,7 +18,8 @@ def faults() -> Iterator[str]:
     unexplained = set(for_runs.values_list("reference", flat=True))
     for run in Run.objects.iterator():
         unexplained.discard(run.reference)
-        live_caps[run.wallet_id] += 0 if run.ended_at else run.cap_micros
+        if not (run.ended_at or run.hired_by_id):
+            live_caps[run.wallet_id] += run.cap_micros - _paid_so_far(run)
         if run.guarantor_id and not run.ended_at:
             pledges[run.guarantor_id] += run.cover_micros
         yield from (f"{run}: {fault}" for fault in _faults_of(run))
@@ -31,16 +33,46 @@ def faults() -> Iterator[str]:
             yield f"{account} is {account.balance_micros} micros, but its live guarantees come to {covers}."
 
 
+def _paid_so_far(live: Run) -> int:
+    """What its wages and the teams that it hired have taken from the hold."""
+    hired = (each.paid_micros if each.ended_at else _paid_so_far(each) for each in live.hires.all())
+    return _wages(live) + sum(hired)
+
+
+def _wages(run: Run) -> int:
+    return sum(Sale.objects.filter(subject=run.reference, kind=Sale.Kind.WAGE).values_list("amount_micros", flat=True))
+
+
+def _faults_in_hiring(run: Run, subcaps: list[Hire]) -> Iterator[str]:
+    if (paid := _wages(run) + sum(each.charged_micros or 0 for each in subcaps)) != run.hired_micros:
+        yield f"it shows {run.hired_micros} micros paid to others, and its hires and wages {paid}."
+    hired = {each.pk: each for each in run.hires.all()}
+    for subcap in subcaps:
+        child = hired.pop(subcap.pk, None)
+        if child and (child.cap_micros > subcap.reserved_micros or child.wallet_id != run.wallet_id):
+            yield f"it hired {child} for more than it set aside, or from another wallet."
+        if subcap.charged_micros is None:
+            continue
+        if child and not child.ended_at:
+            yield f"it is done with {child}, which is still going."
+        if subcap.charged_micros != (cost := child.paid_micros if child else 0):
+            yield f"it was charged {subcap.charged_micros} micros for {subcap}, which cost {cost}."
+    yield from (f"it hired {child} with nothing set aside." for child in hired.values())
+
+
 def _faults_of(run: Run) -> Iterator[str]:
-    calls = list(run.calls.all())
+    calls, subcaps = list(run.calls.all()), list(run.subcaps.all())
+    yield from _faults_in_hiring(run, subcaps)
     totals = {
         "its calls": sum(call.charged_micros for call in calls),
         "its journal": history.spent_micros(queries.entries(run, types=["call.settled"])),
     }
     for source, total in totals.items():
-        if total != run.spent_micros:
-            yield f"it shows {run.spent_micros} micros spent, and {source} {total}."
-    if (reserved := sum(call.reserved_micros for call in calls if not call.outcome)) != run.reserved_micros:
+        if total != (spent := run.spent_micros - run.hired_micros):
+            yield f"it shows {spent} micros spent, and {source} {total}."
+    lent = sum(each.reserved_micros for each in subcaps if each.charged_micros is None)
+    lent += sum(run.questions.filter(is_open=True).values_list("wage_micros", flat=True))
+    if (reserved := lent + sum(call.reserved_micros for call in calls if not call.outcome)) != run.reserved_micros:
         yield f"it shows {run.reserved_micros} micros reserved, and its open calls {reserved}."
     due: dict[str, int] = {Transfer.Kind.HOLD.value: run.cap_micros, Transfer.Kind.PLEDGE.value: run.cover_micros}
     if run.ended_at:
@@ -52,6 +84,8 @@ def _faults_of(run: Run) -> Iterator[str]:
         due[Transfer.Kind.LOSS.value] = bill.absorbed_micros
         due[Transfer.Kind.COVER.value] = bill.covered_micros
         due[Transfer.Kind.UNPLEDGE.value] = run.cover_micros - bill.covered_micros
+    if run.hired_by_id:  # it has no hold of its own
+        due[Transfer.Kind.HOLD.value] = due[Transfer.Kind.RELEASE.value] = 0
     due = {kind: micros for kind, micros in due.items() if micros}
     if (moved := ledger.amounts(run.reference)) != due:
         yield f"the ledger should show {due}, and shows {moved}."

@@ -4,15 +4,14 @@ from dataclasses import dataclass
 
 from django.db.models import Sum
 
+from agents_runtime.core.hiring import OUTAGES
 from agents_runtime.core.outcome import StopReason, Verdict
 from marketplace.catalog.models import Pricing
 from marketplace.earnings import services as earnings
 from marketplace.earnings.models import Sale
 from marketplace.runs.models import Run
 
-NOBODYS_DOING = frozenset(
-    {StopReason.PROVIDER_DOWN, StopReason.PROVIDER_REFUSED, StopReason.SANDBOX_UNAVAILABLE, StopReason.PLATFORM_FAULT}
-)
+NOBODYS_DOING = OUTAGES
 FEE_KINDS = (Sale.Kind.RUN, Sale.Kind.ONE_TIME)
 
 
@@ -22,10 +21,11 @@ class Bill:
     fee_micros: int = 0  # the buyer's, to be shared out
     covered_micros: int = 0  # the guarantor's
     absorbed_micros: int = 0  # the platform's
+    hired_micros: int = 0  # the buyer's, which hired teams and people have already been paid
 
     @property
     def paid_micros(self) -> int:
-        return self.work_micros + self.fee_micros
+        return self.work_micros + self.fee_micros + self.hired_micros
 
 
 def due(run: Run) -> Bill:
@@ -61,10 +61,10 @@ def why_no_fee(run: Run) -> str:
 
 
 def _bill(run: Run, *, owes_fee: bool) -> Bill:
-    work = run.spent_micros
+    work = run.spent_micros - run.hired_micros
     absorbed = run.calls.aggregate(total=Sum("absorbed_micros", default=0))["total"]
     if run.pricing != Pricing.GUARANTEED:
-        return Bill(work, run.fee_micros if owes_fee else 0, absorbed_micros=absorbed)
+        return Bill(work, run.fee_micros if owes_fee else 0, absorbed_micros=absorbed, hired_micros=run.hired_micros)
     if run.verdict == Verdict.VERIFIED:
         return Bill(work, run.fee_micros - work, absorbed_micros=absorbed)
     if run.stop_reason == StopReason.STOPPED:  # or anybody could drain a stake for free

@@ -62,20 +62,29 @@ def require_grants(user: User, version: Version, grants: Grants) -> None:
         raise Refusal(f"This team cannot work without {SKILLS}. Grant that at launch.", field="grants")
 
 
+def has_skills(run: Run) -> bool:
+    """Trust is no grant to a hired team, which has only what its employer passed on."""
+    grants = order_of(run).terms.grants
+    return SKILLS in grants.tools if run.hired_by_id else may_use_skills(run.owner, run.version, grants)
+
+
+def may_remember(run: Run) -> bool:
+    return all(each.version.team.memory for each in queries.with_employers(run)[1:])
+
+
 def belongings_of(run: Run) -> Belongings:
     if run.is_veiled:
-        return Belongings(_toolbox(run.version.team, None), _RecallOnly(_memory(run)))
-    has_skills = may_use_skills(run.owner, run.version, order_of(run).terms.grants)
+        return Belongings(_toolbox(run.version.team, None), _RecallOnly(_memory(run)) if may_remember(run) else None)
     return Belongings(
         _toolbox(run.version.team, run.owner),
-        _memory(run),
-        skills.of_owner(owner_id=run.owner_id, run_id=run.pk) if has_skills else None,
+        _memory(run) if may_remember(run) else None,
+        skills.of_owner(owner_id=run.owner_id, run_id=run.pk) if has_skills(run) else None,
     )
 
 
 def remember_at_last(run: Run) -> None:
     """Keeps what a run noted while it was withheld."""
-    if run.is_veiled:
+    if run.is_veiled or not may_remember(run):
         return
     memory = _memory(run)
     for note in kept_in(queries.entries(run, types=["recorded"])):

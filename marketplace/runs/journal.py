@@ -1,8 +1,8 @@
 """The engine's Journal, in PostgreSQL, fenced by a lease."""
 
 import asyncio
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import TypeVar
 from uuid import UUID
 
@@ -22,6 +22,15 @@ T = TypeVar("T")
 
 def watchers_of(run_id: UUID) -> str:
     return f"run.{run_id}"
+
+
+@contextmanager
+def lost_with_the_database() -> Iterator[None]:
+    """So that the run is resumed later, and not failed."""
+    try:
+        yield
+    except (OperationalError, InterfaceError) as error:
+        raise JournalLost(f"The database cannot be reached: {error}") from error
 
 
 class LeasedJournal:
@@ -46,10 +55,8 @@ class LeasedJournal:
             run = leases.locked(self._lease)
             return run, work(run)
 
-        try:
+        with lost_with_the_database():
             run, result = await database.call(locked)
-        except (OperationalError, InterfaceError) as error:
-            raise JournalLost(f"The database cannot be reached: {error}") from error
         if run.paused_until or run.replay_at_once:
             self._wind_down()
         return result

@@ -69,6 +69,7 @@ class Run(models.Model):
     cap_micros = models.BigIntegerField()  # the most that the buyer pays, fee included
     spent_micros = models.BigIntegerField(default=0)  # on the work, whoever pays for it
     reserved_micros = models.BigIntegerField(default=0)
+    hired_micros = models.BigIntegerField(db_default=0, default=0)  # the part of `spent` that paid teams and people
     paid_micros = models.BigIntegerField(db_default=0, default=0)  # what left the hold when the run ended
 
     # The deal, fixed at launch.
@@ -91,6 +92,7 @@ class Run(models.Model):
     # For the worker that has it: the journal has grown behind its back, so it must go through it again.
     replay_before_parking = models.BooleanField(db_default=False, default=False)
     replay_at_once = models.BooleanField(db_default=False, default=False)
+    put_off_ending = models.TextField(blank=True, db_default="", default="")  # its last entry, until its hires end
     ended_at = models.DateTimeField(null=True)
     last_seq = models.IntegerField(default=0)
 
@@ -126,6 +128,10 @@ class Run(models.Model):
                 condition=Q(ended_at=None) | (Q(reserved_micros=0) & ~Q(stop_reason="")),
                 name="an_ended_run_has_a_reason_and_no_reservation",
             ),
+            models.CheckConstraint(
+                condition=Q(hired_micros__range=(0, F("spent_micros"))) & (Q(hired_micros=0) | Q(cover_micros=0)),
+                name="hires_are_paid_from_the_buyers_cap",
+            ),
             models.UniqueConstraint(
                 fields=["owner", "idempotency_key"], condition=~Q(idempotency_key=""), name="one_run_per_key"
             ),
@@ -148,7 +154,11 @@ class Run(models.Model):
     @property
     def is_veiled(self) -> bool:
         """What a withheld run has hired is withheld with it."""
-        return self.is_withheld or (self.hired_by is not None and self.hired_by.is_veiled)
+        return self.is_withheld or self.has_veiled_employer
+
+    @property
+    def has_veiled_employer(self) -> bool:
+        return self.hired_by is not None and self.hired_by.is_veiled
 
     @property
     def unspent_micros(self) -> int:
@@ -156,7 +166,8 @@ class Run(models.Model):
 
     @property
     def can_continue(self) -> bool:
-        return bool(self.stop_reason) and StopReason(self.stop_reason).can_continue
+        """A hired run is continued with its employer."""
+        return bool(self.stop_reason) and not self.hired_by_id and StopReason(self.stop_reason).can_continue
 
 
 class JournalEntry(models.Model):
@@ -221,6 +232,27 @@ class Call(models.Model):
         return self.input_tokens + self.cache_read_tokens + self.cache_write_tokens
 
 
+class Hire(models.Model):
+    """A part of a run's cap that is set aside for another team. That team's run, once it exists, has the same id."""
+
+    id = models.UUIDField(primary_key=True)
+    run = models.ForeignKey(Run, on_delete=models.CASCADE, related_name="subcaps")
+    reserved_micros = models.BigIntegerField()
+    charged_micros = models.BigIntegerField(null=True)  # None until it has ended
+
+    class Meta:
+        indexes = [models.Index(fields=["run"], condition=Q(charged_micros=None), name="open_hires")]
+        constraints = [
+            models.CheckConstraint(
+                condition=Q(charged_micros=None) | Q(charged_micros__range=(0, F("reserved_micros"))),
+                name="a_hire_stays_within_its_cap",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"hire {self.pk}"
+
+
 class Review(models.Model):
     run = models.ForeignKey(Run, on_delete=models.CASCADE, related_name="reviews")
     step = models.TextField()
@@ -268,6 +300,8 @@ class Question(models.Model):
     event = models.TextField()
     seat = models.ForeignKey(Seat, on_delete=models.PROTECT, null=True, related_name="questions")  # or the buyer's
     is_open = models.BooleanField(default=True)
+    wage_micros = models.BigIntegerField(db_default=0, default=0)  # set aside from the run's cap while it is open
+    wage_share_bps = models.PositiveIntegerField(db_default=0, default=0)  # the person's; the rest is the store's
     asked_at = models.DateTimeField(db_default=Now())
     due_at = models.DateTimeField(null=True)  # set once the run has nothing else to do
     notified = models.ForeignKey(User, on_delete=models.PROTECT, null=True, related_name="+")

@@ -14,7 +14,7 @@ from agents_runtime.core.journal import Entry
 from agents_runtime.core.outcome import StopReason
 from agents_runtime.engine import history
 from marketplace.accounts.models import User
-from marketplace.runs.models import REFERENCE_PREFIX, JournalEntry, Run
+from marketplace.runs.models import REFERENCE_PREFIX, Hire, JournalEntry, Run
 from marketplace.runs.veil import Veil
 
 EVENTS_PER_PAGE = 500
@@ -39,6 +39,30 @@ def runs_of(user: User) -> QuerySet[Run]:
     return Run.objects.filter(owner=user).select_related("version__listing").order_by("-created_at")
 
 
+def launched_by(user: User) -> QuerySet[Run]:
+    """For lists. A hired run shows inside its employer."""
+    return runs_of(user).filter(hired_by=None)
+
+
+def with_employers(run: Run) -> list[Run]:
+    """From this run up to the one that its buyer launched."""
+    return [run, *(with_employers(run.hired_by) if run.hired_by else ())]
+
+
+def hired_under(run: Run) -> list[Run]:
+    """At any remove, each before those that it hired."""
+    hired = run.hires.select_related("version__listing").order_by("created_at")
+    return [each for one in hired for each in (one, *hired_under(one))]
+
+
+def open_hires(run: Run) -> QuerySet[Hire]:
+    return run.subcaps.filter(charged_micros=None)
+
+
+def veil_of(run: Run) -> Veil:
+    return Veil(run.version.team, hides_order=run.has_veiled_employer)
+
+
 def referred_to(user: User, references: Collection[str]) -> dict[str, Run]:
     """The user's runs among the things that the ledger refers to."""
     run_ids = [each.removeprefix(REFERENCE_PREFIX) for each in references if each.startswith(REFERENCE_PREFIX)]
@@ -58,7 +82,7 @@ def moments(run: Run, *, types: Collection[str]) -> list[Moment]:
     rows = run.entries.filter(type__in=types).order_by("seq").values_list("seq", "key", "created_at", "event")
     if not run.is_veiled:
         return [Moment(seq, key, at, Entry(key=key, event=json.loads(event)).event) for seq, key, at, event in rows]
-    veil = Veil(run.version.team)
+    veil = veil_of(run)
     return [Moment(seq, "", at, Entry(key="", event=veil.over(json.loads(event))).event) for seq, _, at, event in rows]
 
 
@@ -70,7 +94,7 @@ def events(run_id: UUID, *, after: int, veiled: bool = False) -> list[dict[str, 
         for seq, created_at, event in rows.values_list("seq", "created_at", "event")[:EVENTS_PER_PAGE]
     ]
     run = Run.objects.get(pk=run_id) if page else None
-    return list(map(Veil(run.version.team).over, page)) if run and (veiled or run.is_veiled) else page
+    return list(map(veil_of(run).over, page)) if run and (veiled or run.is_veiled) else page
 
 
 def ending(run: Run) -> RunEnded | None:

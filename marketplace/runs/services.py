@@ -9,7 +9,6 @@ from django.db import transaction
 from agents_runtime.core.events import FileRef, Notice
 from agents_runtime.core.journal import Entry
 from agents_runtime.core.money import MAX_MICROS, format_usd
-from agents_runtime.core.outcome import StopReason
 from agents_runtime.engine import changes, forks, history, questions
 from agents_runtime.engine.order import Order, clean_goal
 from agents_runtime.engine.preflight import preflight
@@ -21,7 +20,7 @@ from marketplace import refusals
 from marketplace.accounts import services as accounts
 from marketplace.accounts import standing
 from marketplace.accounts.models import User
-from marketplace.catalog.models import Version
+from marketplace.catalog.models import Pricing, Version
 from marketplace.catalog.queries import why_not_runnable
 from marketplace.ledger import services as ledger
 from marketplace.organisations.models import Organisation
@@ -30,8 +29,8 @@ from marketplace.runs import (
     deals,
     dispatch,
     equipping,
+    family,
     files,
-    leases,
     paying,
     queries,
     recording,
@@ -41,6 +40,7 @@ from marketplace.runs import (
 )
 from marketplace.runs.models import Run, Upload
 from marketplace.runs.orders import order_of
+from marketplace.runs.veil import WITHHELD
 
 MAX_LIVE_RUNS_PER_USER = 2_000
 MAX_KEY_CHARS = 255
@@ -73,10 +73,10 @@ def launch(
 
 def continue_run(*, run: Run, cap_micros: int, idempotency_key: str = "", price: Price | None = None) -> Run:
     """Starts a linked run, with a cap of its own, that reuses the finished work of an interrupted one."""
+    if run.hired_by_id:
+        raise refusals.Conflict("Another run hired this one. Continue that run, and this one goes on with it.")
     if not run.can_continue:
         raise refusals.Conflict("Only a run that was stopped, reached its cap or was interrupted can be continued.")
-    if run.hired_by:
-        withholding.require_revealed(run.hired_by)
     linked = _after(run, run.version, continues=run, idempotency_key=idempotency_key)
     carried = list(history.carry_over(queries.entries(run)))
     return _start(linked, replace(order_of(run), cap_micros=cap_micros), carried, seen=price)
@@ -122,12 +122,21 @@ def fork(
     return _start(child, replace(earlier, cap_micros=cap_micros, terms=terms), carried, seen=price)
 
 
-@transaction.atomic
 def stop(*, run: Run) -> None:
-    """The worker that holds the run ends it within a moment. If none does, it ends here."""
-    Run.objects.filter(pk=run.pk, ended_at=None).update(stop_requested=True)
-    if unheld := leases.unheld().select_for_update(no_key=True).filter(pk=run.pk).first():
-        recording.close_without_running(unheld, StopReason.STOPPED, "The run was stopped.")
+    """The worker that holds the run ends it within a moment. If none does, it ends here. So do those that it hired."""
+    family.stop(run)
+
+
+def vet(run: Run, order: Order, carried: Sequence[Entry]) -> None:
+    """Raises what starting a hired run would, and starts nothing."""
+    run.cap_micros = order.cap_micros
+    deals.strike(run, order)
+    _require_allowed(run, order)
+    _require_possible(run, replace(order, cap_micros=run.work_cap_micros), carried)
+
+
+def start_hired(run: Run, order: Order, carried: Sequence[Entry]) -> Run:
+    return _start(run, order, carried)
 
 
 def _after(run: Run, version: Version, **fields: object) -> Run:
@@ -143,7 +152,7 @@ def _start_from(manifest: Mapping[str, FileRef], run: Run, order: Order, seen: P
 
 
 def _start(run: Run, order: Order, carried: Sequence[Entry] = (), *, seen: Price | None = None) -> Run:
-    run.goal, run.cap_micros = order.goal, order.cap_micros
+    run.goal, run.cap_micros = WITHHELD if run.has_veiled_employer else order.goal, order.cap_micros
     # Only a draft's test runs. A creator's run of a published version can be shared, so it is closed like any other.
     shows_prompts = run.version.listing.is_scratch and order.team.prompts == "closed"
     order = replace(order, terms=order.terms.model_copy(update={"shows_prompts": shows_prompts}))
@@ -160,18 +169,25 @@ def _start(run: Run, order: Order, carried: Sequence[Entry] = (), *, seen: Price
             return earlier
         standing.require_unsuspended(run.owner)
         withholding.require_still_owed(run)
+        if run.hired_by:
+            family.admit(run)
         ledger.lock_in_order(*filter(None, {run.wallet, run.guarantor}))
-        if Run.objects.filter(owner=run.owner, ended_at=None).count() >= MAX_LIVE_RUNS_PER_USER:
-            raise refusals.Conflict(f"You have {MAX_LIVE_RUNS_PER_USER:,} runs going. Wait for some, or stop them.")
-        if organisation := paying.organisation_of(run):
-            paying.require_allowance(run.owner, organisation, run.cap_micros)
-        ledger.hold(wallet=run.wallet, amount_micros=run.cap_micros, reference=run.reference)
+        if not run.hired_by:
+            _hold(run)
         deals.pledge(run)
         run.save(force_insert=True)
         seats.invite(run, order)
         recording.append(run, [order.opening(), *carried])
         transaction.on_commit(lambda: dispatch.enqueue(run.pk), robust=True)
     return run
+
+
+def _hold(run: Run) -> None:
+    if Run.objects.filter(owner=run.owner, ended_at=None, hired_by=None).count() >= MAX_LIVE_RUNS_PER_USER:
+        raise refusals.Conflict(f"You have {MAX_LIVE_RUNS_PER_USER:,} runs going. Wait for some, or stop them.")
+    if organisation := paying.organisation_of(run):
+        paying.require_allowance(run.owner, organisation, run.cap_micros)
+    ledger.hold(wallet=run.wallet, amount_micros=run.cap_micros, reference=run.reference)
 
 
 def _require_allowed(run: Run, order: Order) -> None:
@@ -183,6 +199,8 @@ def _require_allowed(run: Run, order: Order) -> None:
 
 def _require_possible(run: Run, order: Order, carried: Sequence[Entry]) -> None:
     """For a run whose deal is struck."""
+    if run.pricing == Pricing.GUARANTEED and order.team.pays_others:
+        raise refusals.Conflict("A team with a guaranteed price cannot hire teams or pay people, as this one would.")
     toolbox = equipping.on_offer(order.team)
     if run.is_veiled:
         withholding.require_no_way_out(order, toolbox)

@@ -7,8 +7,8 @@ from marketplace.earnings.models import Sale
 from marketplace.earnings.splits import Split
 from marketplace.ledger import services as ledger
 from marketplace.ledger.kinds import TransferKind
-from marketplace.runs import bills
-from marketplace.runs.models import Run
+from marketplace.runs import bills, wages
+from marketplace.runs.models import Question, Run
 
 
 def settle(run: Run) -> None:
@@ -25,14 +25,33 @@ def settle(run: Run) -> None:
             subject=run.reference,
             listing=run.version.listing,
         )
-    ledger.settle(
-        wallet=run.wallet,
-        reference=run.reference,
-        charged_micros=bill.work_micros,
-        absorbed_micros=bill.absorbed_micros,
-        paid_on_micros=bill.fee_micros,
-    )
+    if run.hired_by_id:  # it is paid from its root's hold, and what it leaves stays there
+        for kind, micros in (TransferKind.CHARGE, bill.work_micros), (TransferKind.LOSS, bill.absorbed_micros):
+            ledger.post(kind, wallet=run.wallet, amount_micros=micros, reference=run.reference)
+    else:
+        ledger.settle(
+            wallet=run.wallet,
+            reference=run.reference,
+            charged_micros=bill.work_micros,
+            absorbed_micros=bill.absorbed_micros,
+            paid_on_micros=bill.fee_micros + bill.hired_micros,
+        )
     if run.guarantor:
         unused = run.cover_micros - bill.covered_micros
         for kind, micros in (TransferKind.COVER, bill.covered_micros), (TransferKind.UNPLEDGE, unused):
             ledger.post(kind, wallet=run.guarantor, amount_micros=micros, reference=run.reference)
+
+
+def pay_wage(run: Run, question: Question) -> None:
+    """From the hold, in the transaction that records the answer."""
+    split = wages.split_of(question)
+    assert split
+    earnings.sell(
+        Sale.Kind.WAGE,
+        wallet=run.wallet,
+        amount_micros=question.wage_micros,
+        split=split,
+        subject=run.reference,
+        listing=None,
+        part=question.pk.hex,
+    )

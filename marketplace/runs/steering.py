@@ -1,6 +1,8 @@
 """What a buyer can do to a team at work, short of stopping it. Each leaves an entry in the journal."""
 
 import uuid
+from collections.abc import Callable
+from contextlib import suppress
 from datetime import timedelta
 
 from django.db import transaction
@@ -17,9 +19,24 @@ LONGEST_PAUSE_H = 24
 MAX_PAUSES = 100
 
 
-@transaction.atomic
 def pause(*, run: Run) -> None:
     """The worker finishes the calls under way and then lets go. Pausing again does not move the deadline."""
+    _with_its_hires(run, _pause)
+
+
+def resume(*, run: Run) -> None:
+    _with_its_hires(run, _resume)
+
+
+def _with_its_hires(run: Run, change: Callable[[Run], None]) -> None:
+    change(run)
+    for hired in queries.hired_under(run):
+        with suppress(refusals.Conflict):  # it has ended
+            change(hired)
+
+
+@transaction.atomic
+def _pause(run: Run) -> None:
     run = _live(run)
     if run.paused_until:
         return
@@ -33,7 +50,7 @@ def pause(*, run: Run) -> None:
 
 
 @transaction.atomic
-def resume(*, run: Run) -> None:
+def _resume(run: Run) -> None:
     run = _live(run)
     if run.paused_until:
         run.paused_until = None

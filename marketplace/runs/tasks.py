@@ -8,7 +8,7 @@ from uuid import UUID
 from celery import signals
 
 from marketplace.config.celery import app
-from marketplace.runs import dispatch, equipping, health, leases, mail, waiting
+from marketplace.runs import dispatch, equipping, health, hiring, leases, mail, waiting
 from marketplace.runs.models import Run
 from marketplace.runs.worker import Worker
 
@@ -27,6 +27,7 @@ def remember(run_id: str) -> None:
 
 def sweep() -> None:
     waiting.end_overdue_waits()
+    hiring.sweep()
     for run_id in leases.due_again():
         dispatch.enqueue(run_id)
     health.note_sweep()

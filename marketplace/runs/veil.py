@@ -36,6 +36,10 @@ _SHOWN = {
     "check": "round passed",
     "question.asked": "deadline_h",
     "question.answered": "text comment values timed_out",
+    "wage.paid": "charged_micros",
+    "hire.started": "hire team title version reserved_micros",
+    "hire.ended": "hire stop_reason verdict charged_micros is_cut_short",
+    "hire.reused": "hire team title",
     "message": "",
     "tool.called": "",
     "tool.returned": "ok",
@@ -80,7 +84,9 @@ _IDENTIFIER = re.compile(r"[^\W\d]\w*")
 class Veil:
     """A name is shown if the team's file has it word for word, since that was written before the run."""
 
-    def __init__(self, team: Team) -> None:
+    def __init__(self, team: Team, *, hides_order: bool = False) -> None:
+        """`hides_order`: its goal, inputs and checks are the words of a withheld run that hired it."""
+        self._hides_order = hides_order
         steps = list(team.walk())
         self._labels = {step.id: step.label for step in steps}
         self._questions = {step.question.source for step in steps if isinstance(step, AskBuyer)}
@@ -99,7 +105,7 @@ class Veil:
         told |= {name: event[name] for name in _SHOWN[kind].split() if name in event}
         told |= {name: vet(event[name]) for name, vet in self._names.items() if name in event}
         told |= {name: self._key(event[name]) for name in ("step", "call") if name in event}
-        if "title" in event:
+        if "title" in event and "title" not in told:
             told["title"] = self._title(event)
         return told | self._exceptions(event)
 
@@ -109,7 +115,9 @@ class Veil:
     def _exceptions(self, event: Fields) -> dict[str, Any]:
         """Words that are the buyer's own, the creator's or the platform's."""
         match event["type"], event.get("step"):
-            case "check", step if step == ACCEPTANCE_STEP:
+            case "run.started", _ if self._hides_order:
+                return {"goal": WITHHELD, "inputs": {}}
+            case "check", step if step == ACCEPTANCE_STEP and not self._hides_order:
                 return {"command": event["command"]}
             case (("message" | "notice"), ""):  # a steer, or a pause
                 return {name: event[name] for name in ("role", "text") if name in event}
@@ -124,7 +132,7 @@ class Veil:
     def _title(self, event: Fields) -> str:
         step, title = event["step"], str(event["title"])
         if step == ACCEPTANCE_STEP:
-            return title
+            return "An acceptance check" if self._hides_order else title
         if step == VERDICT_STEP:
             return title if title in _VERDICT_TITLES else "A check of the final files"
         innermost = _IDENTIFIER.findall(step.partition(":")[0])[-1:]

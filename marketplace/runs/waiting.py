@@ -1,4 +1,4 @@
-"""A run that waits for an answer, or is paused, keeps its hold, but has no worker and no lease.
+"""A run that waits for an answer or a hire, or is paused, keeps its hold, but has no worker and no lease.
 
 Each function locks the run's row and then reads, so an answer, a pause, a Stop and the worker can come in any order.
 """
@@ -17,7 +17,7 @@ from agents_runtime.core.outcome import Status, StopReason
 from agents_runtime.engine import questions
 from marketplace import refusals
 from marketplace.accounts.models import User
-from marketplace.runs import dispatch, files, inbox, leases, queries, recording
+from marketplace.runs import dispatch, files, inbox, leases, queries, recording, wages
 from marketplace.runs.models import Question, Run
 
 LONGEST_WAIT_H = WAIT_H  # unless the question sets another
@@ -39,7 +39,8 @@ def park(lease: leases.Lease) -> bool:
     if run.stop_requested:
         recording.close_without_running(run, StopReason.STOPPED, "The run was stopped.")
         return True
-    can_go_on = pass_on_declined(run) or run.replay_before_parking or run.replay_at_once or not open_question(run)
+    can_go_on = pass_on_declined(run) or run.replay_before_parking or run.replay_at_once
+    can_go_on = can_go_on or not (open_question(run) or queries.open_hires(run).exists())
     if can_go_on and not run.paused_until:
         Run.objects.filter(pk=run.pk).update(replay_before_parking=False, replay_at_once=False)
         return False
@@ -115,11 +116,13 @@ def wake(run: Run) -> None:
 
 
 def wait(run: Run) -> None:
-    """For a run with no lease that is paused or has a question open. The clock of a new question starts here."""
+    """For a run with no lease that is paused, or has a question or a hire open. A new question's clock starts here."""
     now = timezone.now()
     for question in inbox.open_in(run).filter(due_at=None):
         run.questions.filter(pk=question.pk).update(due_at=now + timedelta(hours=question.asked.deadline_h))
-    Run.objects.filter(pk=run.pk).update(status=Status.WAITING, waiting_until=_soonest_deadline(run))
+    is_only_hiring = not (run.paused_until or open_question(run)) and queries.open_hires(run).exists()
+    status = Status.RUNNING if is_only_hiring else Status.WAITING  # which tells a program that a person is needed
+    Run.objects.filter(pk=run.pk).update(status=status, waiting_until=_soonest_deadline(run))
 
 
 def _end_wait(run: Run) -> None:
@@ -135,7 +138,8 @@ def _end_wait(run: Run) -> None:
 
 def _soonest_deadline(run: Run) -> datetime:
     deadlines = [run.paused_until, *inbox.open_in(run).values_list("due_at", flat=True)]
-    return min(filter(None, deadlines), default=timezone.now())
+    unless_woken = recording.LOOK_AT_HIRES_AFTER if queries.open_hires(run).exists() else timedelta()
+    return min(filter(None, deadlines), default=timezone.now() + unless_woken)
 
 
 def _valid(field: str, make: Callable[[], Entry]) -> Entry:
@@ -150,7 +154,7 @@ def _valid(field: str, make: Callable[[], Entry]) -> Entry:
 @transaction.atomic
 def _settle(user: User, question: Question, entry: Entry) -> None:
     run = locked(question.run)
-    if not inbox.asked_of(user).filter(pk=question.pk).exists():
+    if (theirs := inbox.asked_of(user).filter(pk=question.pk).first()) is None:
         raise refusals.Conflict("This question is no longer yours to answer.")
     if earlier := [each for each in queries.entries(run, types=["question.answered"]) if each.key == entry.key]:
         if earlier[0].event != entry.event:
@@ -158,7 +162,7 @@ def _settle(user: User, question: Question, entry: Entry) -> None:
         return
     if run.ended_at or run.stop_requested:
         raise refusals.Conflict("This run has ended or is stopping, so it takes no answer.")
-    recording.append(run, [entry])
+    recording.append(run, [entry, *wages.earned_by(entry, theirs)])
     has_more = inbox.waiting_for(user).filter(run=run, seat=question.seat).exists()
     if run.waiting_until and has_more and question.asked.kind != "approve":  # what is approved should happen now
         wait(run)  # they are at their desk, and one replay will do for all their answers

@@ -81,8 +81,10 @@ def _restore_tables(run: Run) -> None:
     """They were filled in through the veil, so that no reader of theirs has to know of it."""
     calls = {call.key: call for call in run.calls.all()}
     reviews = iter(run.reviews.all())
-    for entry in queries.entries(run, types=("call.reserved", "review", "run.ended")):
+    for entry in queries.entries(run, types=("run.started", "call.reserved", "review", "run.ended")):
         match event := entry.event:
+            case events.RunStarted() if run.hired_by_id:
+                Run.objects.filter(pk=run.pk).update(goal=event.goal)
             case events.CallReserved():
                 calls[event.call].title, calls[event.call].role = event.title, event.role
             case events.Reviewed():

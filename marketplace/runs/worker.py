@@ -4,7 +4,7 @@ import asyncio
 import logging
 import threading
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from uuid import UUID
 
 from django.conf import settings
@@ -19,7 +19,7 @@ from agents_runtime.engine.run import advance
 from agents_runtime.providers.connections import Connections
 from agents_runtime.sandbox.bubblewrap import Bubblewrap
 from marketplace import database
-from marketplace.runs import equipping, leases, recording, supply, waiting
+from marketplace.runs import equipping, family, hiring, leases, recording, supply, waiting
 from marketplace.runs.files import StoredBlobs
 from marketplace.runs.journal import LeasedJournal
 from marketplace.runs.models import Run
@@ -72,6 +72,8 @@ class Worker:
             models = await database.call(supply.read)
             if models.state != "preparing" and (claimed := await database.call(leases.claim, run_id)):
                 await self._advance(*claimed, models)
+                if claimed[1].hired_by_id or claimed[1].version.team.openings:
+                    await database.call(family.tend, run_id)
         except JournalLost as error:
             logger.warning("Run %s is left for another worker: %s", run_id, error)
         except Exception:
@@ -92,7 +94,7 @@ class Worker:
             LeasedJournal(lease, carried.wind_down),
             StoredBlobs(),
             self._sandbox,
-            belongings=belongings,
+            belongings=replace(belongings, hiring=hiring.agency_of(run)),
             sealed_checks=await database.call(sealed_checks_of, run),
         )
         while (await advance(order, means, carried.halt)).status is Status.WAITING:

@@ -101,9 +101,10 @@ def again(request: HttpRequest, run_id: UUID) -> HttpResponse:
 
 def run_in_query(request: HttpRequest, name: str) -> Run | None:
     try:
-        return own_run(request, request.GET[name]) if name in request.GET else None
+        run = own_run(request, request.GET[name]) if name in request.GET else None
     except ValidationError as error:
         raise Http404 from error
+    return None if run and run.has_veiled_employer else run  # its order is in that employer's words
 
 
 def _withheld(request: HttpRequest, run: Run) -> HttpResponse:

@@ -34,7 +34,7 @@ class Refused(NamedTuple):
 @require_safe
 @login_required
 def my_runs(request: HttpRequest) -> HttpResponse:
-    page = Paginator(queries.runs_of(signed_in(request)), RUNS_PER_PAGE).get_page(request.GET.get("page"))
+    page = Paginator(queries.launched_by(signed_in(request)), RUNS_PER_PAGE).get_page(request.GET.get("page"))
     return render(request, "my_runs.html", {"page": page, "any_live": any(not run.ended_at for run in page)})
 
 
