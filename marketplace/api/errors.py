@@ -26,7 +26,11 @@ def respond(error: Exception, context: object) -> Response | None:
         return Response(body(error.code, str(error), error.field), error.http_status)
     if isinstance(error, ObjectDoesNotExist | Http404):
         return Response(
-            body("not_found", "There is no such team, run, upload, question or invitation, or it is not yours."), 404
+            body(
+                "not_found",
+                "There is no such team, run, bounty, rule, upload, question or invitation, or it is not yours.",
+            ),
+            404,
         )
     if isinstance(error, exceptions.ValidationError) and isinstance(error.detail, dict):
         field, messages = next(iter(error.detail.items()))

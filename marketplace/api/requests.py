@@ -20,6 +20,10 @@ def user_of(request: Request) -> User:
     return request.user
 
 
+def reader_of(request: Request) -> User | None:
+    return request.user if isinstance(request.user, User) else None
+
+
 def run_of(request: Request, run_id: UUID) -> Run:
     return queries.runs_of(user_of(request)).get(pk=run_id)
 

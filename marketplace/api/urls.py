@@ -1,7 +1,7 @@
 from django.urls import include, path
 from drf_spectacular.views import SpectacularJSONAPIView
 
-from marketplace.api import orders, people, pricing, views
+from marketplace.api import bounties, orders, people, pricing, views
 
 _v1 = [
     path("teams", views.Teams.as_view()),
@@ -23,6 +23,7 @@ _v1 = [
     path("runs/<uuid:run_id>/receipt", views.Receipt.as_view()),
     *people.routes,
     *pricing.routes,
+    *bounties.routes,
     path("wallet", views.MyWallet.as_view()),
     path("schema", SpectacularJSONAPIView.as_view()),
 ]

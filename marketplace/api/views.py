@@ -15,11 +15,10 @@ from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 from rest_framework.views import APIView
 
-from marketplace.accounts.models import User
 from marketplace.api import errors
 from marketplace.api import serializers as shapes
 from marketplace.api.ranked import BestFirst
-from marketplace.api.requests import IDEMPOTENCY_KEY, key_of, run_of, user_of, valid, with_terms
+from marketplace.api.requests import IDEMPOTENCY_KEY, key_of, reader_of, run_of, user_of, valid, with_terms
 from marketplace.catalog import browsing
 from marketplace.catalog import queries as catalog
 from marketplace.catalog.models import Listing
@@ -54,18 +53,15 @@ class Teams(ListAPIView[Listing]):
     pagination_class = OldestFirst
 
     def get_queryset(self) -> QuerySet[Listing]:
-        return catalog.visible_to(self._reader())
+        return catalog.visible_to(reader_of(self.request))
 
     @extend_schema(parameters=[OpenApiParameter("q", str)])
     def get(self, request: Request, *arguments: Any, **keywords: Any) -> Response:
         if not (words := request.query_params.get("q", "").strip()):
             return self.list(request)
         pages = BestFirst()
-        listings = browsing.in_brief(pages.page_of(browsing.look_up(user=self._reader(), words=words), request))
+        listings = browsing.in_brief(pages.page_of(browsing.look_up(user=reader_of(request), words=words), request))
         return pages.get_paginated_response(self.get_serializer(listings, many=True).data)
-
-    def _reader(self) -> User | None:
-        return self.request.user if isinstance(self.request.user, User) else None
 
     @extend_schema(request=shapes.SaveTeamSerializer, responses={201: shapes.SavedTeamSerializer})
     def post(self, request: Request) -> Response:
@@ -78,8 +74,7 @@ class OneTeam(APIView):
 
     @extend_schema(responses=shapes.TeamVersionSerializer)
     def get(self, request: Request, slug: str) -> Response:
-        user = request.user if isinstance(request.user, User) else None
-        return Response(shapes.TeamVersionSerializer(catalog.latest_version(user=user, slug=slug)).data)
+        return Response(shapes.TeamVersionSerializer(catalog.latest_version(user=reader_of(request), slug=slug)).data)
 
 
 class Runs(ListAPIView[Run]):
@@ -136,10 +131,12 @@ class Events(APIView):
         return Response({"results": page, "next": more})
 
 
-class Archive(APIView):
+class ZipView(APIView):
     def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
         return super().perform_content_negotiation(request, force=True)  # so `Accept: application/zip` is no 406
 
+
+class Archive(ZipView):
     @extend_schema(responses={(200, "application/zip"): bytes})
     def get(self, request: Request, run_id: UUID) -> HttpResponse:
         return files.download(run_of(request, run_id))

@@ -52,7 +52,7 @@ def take_down(*, operator: User, bounty: Bounty, reason: str, now: datetime) -> 
     with transaction.atomic():
         reason = roles.authorise(operator, reason, needs_reason=True)
         lock(bounty)
-        if bounty.taken_down_for:
+        if bounty.is_taken_down:
             raise Conflict("This bounty is already taken down.")
         before: log.Facts = {"taken_down": False, "state": bounty.state}
         _decide(bounty, now)

@@ -4,8 +4,8 @@ from typing import get_args
 from django.db import models
 from django.db.models import F, Q
 from django.db.models.functions import Now
-from django.utils import timezone
 
+from agents_runtime.core.outcome import Status, Verdict
 from agents_runtime.template.presentation import Category
 from marketplace.accounts.models import User
 from marketplace.catalog.models import Listing
@@ -74,8 +74,12 @@ class Bounty(models.Model):
         return self.state == Bounty.State.OPEN
 
     @property
-    def takes_entries(self) -> bool:
-        return self.is_open and timezone.now() < self.deadline and not self.poster.suspended_at
+    def is_taken_down(self) -> bool:
+        return bool(self.taken_down_for)
+
+    @property
+    def label(self) -> str:
+        return "A bounty that was taken down" if self.is_taken_down else self.title
 
 
 class Entry(models.Model):
@@ -100,6 +104,22 @@ class Entry(models.Model):
     @property
     def reference(self) -> str:
         return f"{REFERENCE_PREFIX}{self.bounty_id}/{self.pk}"
+
+    @property
+    def public_team(self) -> Listing | None:
+        """No operator has read the name of any other."""
+        listing = self.run.version.listing
+        return listing if listing.offered_id and listing.visibility == Listing.Visibility.PUBLIC else None
+
+    @property
+    def standing(self) -> str:
+        if self.run.ended_at is None:
+            return "working" if self.bounty.is_open else "stopped"
+        if self.run.verdict != Verdict.VERIFIED:
+            return "stopped" if self.run.status == Status.STOPPED else "failed"
+        if self.run.ended_at >= self.bounty.deadline:
+            return "late"
+        return "won" if self.bounty.winner_id == self.pk else "passed"
 
 
 class Rule(models.Model):

@@ -1,14 +1,16 @@
 from datetime import datetime
 
-from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 
 from agents_runtime.core.outcome import Verdict
 from marketplace.accounts.models import User
 from marketplace.bounties import limits
-from marketplace.bounties.models import Bounty, Entry
+from marketplace.bounties.models import Bounty, Entry, Firing, Rule
 from marketplace.catalog.models import Listing
 from marketplace.earnings.models import Share
 from marketplace.earnings.splits import Split
+from marketplace.runs.models import JournalEntry
 
 _ON_SHOW = Q(taken_down_for="", poster__suspended_at=None, poster__is_active=True)
 
@@ -19,12 +21,12 @@ def everything() -> QuerySet[Bounty]:
     return bounties.annotate(entry_count=Count("entries")).order_by("-created_at")
 
 
-def on_show() -> QuerySet[Bounty]:
-    return everything().filter(_ON_SHOW).exclude(state=Bounty.State.CANCELLED)
-
-
 def on_the_board(*, now: datetime) -> QuerySet[Bounty]:
-    return on_show().filter(state=Bounty.State.OPEN, deadline__gt=now)
+    return everything().filter(_ON_SHOW, state=Bounty.State.OPEN, deadline__gt=now)
+
+
+def closed() -> QuerySet[Bounty]:
+    return everything().filter(_ON_SHOW, state__in=[Bounty.State.AWARDED, Bounty.State.EXPIRED]).order_by("-closed_at")
 
 
 def posted_by(user: User) -> QuerySet[Bounty]:
@@ -39,10 +41,20 @@ def reachable_by(user: User | None) -> QuerySet[Bounty]:
     return everything().filter(_ON_SHOW | Q(poster=user) | Q(has_entered))
 
 
-def entries() -> QuerySet[Entry]:
-    """Newest first, each with its `steps_done`."""
-    rows = Entry.objects.select_related("bounty", "run__version__listing", "run__owner__profile")
-    return rows.annotate(steps_done=Count("run__entries", filter=Q(run__entries__type="step.finished"))).order_by("-pk")
+def entries_in(bounty: Bounty) -> QuerySet[Entry]:
+    return _with_progress().filter(bounty=bounty).order_by("pk")
+
+
+def entered_by(user: User) -> QuerySet[Entry]:
+    return _with_progress().filter(run__owner=user).order_by("-pk")
+
+
+def rules_of(user: User) -> QuerySet[Rule]:
+    return user.bounty_rules.select_related("listing").order_by("pk")
+
+
+def firings_of(rule: Rule) -> QuerySet[Firing]:
+    return rule.firings.select_related("bounty", "entry").order_by("-pk")
 
 
 def in_time() -> QuerySet[Entry]:
@@ -102,3 +114,11 @@ def unfinished_business(user: User) -> list[str]:
     if riding := undecided.filter(Q(stake_micros__gt=0) | Q(pk__in=in_time())).count():
         found.append(f"You have stakes or winning entries in open bounties ({riding:,}). Wait for those to close.")
     return found
+
+
+def _with_progress() -> QuerySet[Entry]:
+    """Each has `steps_done`: a number, since a step's title could spell out the delivery."""
+    finished = JournalEntry.objects.filter(run=OuterRef("run"), type="step.finished").values("run")
+    steps_done = Coalesce(Subquery(finished.annotate(count=Count("pk")).values("count")), 0)
+    rows = Entry.objects.select_related("bounty", "run__version__listing", "run__owner__profile")
+    return rows.defer("bounty__receipt", "run__version__template").annotate(steps_done=steps_done)

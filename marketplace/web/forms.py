@@ -18,6 +18,7 @@ from agents_runtime.steps.roles import display_name
 from agents_runtime.steps.scope import BUYER
 from agents_runtime.steps.skills import SKILLS
 from agents_runtime.template import Team
+from agents_runtime.verify.acceptance import Acceptance
 from marketplace.accounts.models import User
 from marketplace.pricing.prices import Price
 from marketplace.refusals import Refusal
@@ -177,12 +178,7 @@ class OrderForm(TeamForm):
         return bool(self.pending_draft) or not all(each.is_blank for each in self.typed)
 
     def clean_checks(self) -> object:
-        if any(each.error for each in self.typed):
-            raise forms.ValidationError("Correct or remove the checks that are marked.")
-        try:
-            return check_fields.acceptance(self.typed)
-        except BadInput as error:
-            raise forms.ValidationError(str(error)) from error
+        return cleaned_checks(self.typed)
 
     def clean_people(self) -> dict[str, str]:
         for seat in self.seats:
@@ -203,6 +199,15 @@ class OrderForm(TeamForm):
                 keep_old_tests=not given.pop("alters_tests"),
             )
         return given
+
+
+def cleaned_checks(typed: list[check_fields.Typed]) -> Acceptance:
+    if any(each.error for each in typed):
+        raise forms.ValidationError("Correct or remove the checks that are marked.")
+    try:
+        return check_fields.acceptance(typed)
+    except BadInput as error:
+        raise forms.ValidationError(str(error)) from error
 
 
 def as_typed(micros: int) -> str:

@@ -2,6 +2,8 @@ from django.urls import path
 
 from marketplace.web.views import (
     account,
+    bounties,
+    bounty_rules,
     browse,
     contests,
     dashboard,
@@ -64,6 +66,8 @@ urlpatterns = [
     path("runs/<uuid:run_id>/receipt", runs.receipt, name="receipt"),
     *orders.routes,
     *browse.routes,
+    *bounties.routes,
+    *bounty_rules.routes,
     *listings.routes,
     *ratings.routes,
     *profiles.routes,

@@ -26,6 +26,7 @@ from agents_runtime.engine.terms import Terms
 from agents_runtime.workspace.files import reference
 from marketplace.accounts import addresses
 from marketplace.api import sockets
+from marketplace.bounties import rules
 from marketplace.catalog.services import save_private_team
 from marketplace.contests import services as contests
 from marketplace.contests.models import Contest
@@ -39,7 +40,7 @@ from marketplace.skills import releases
 from marketplace.skills import services as skills
 from marketplace.studio import drafts
 from marketplace.vault import services as vault
-from tests.support import deals, runs
+from tests.support import bounties, deals, runs
 from tests.support.accounts import give_password, reauthenticate
 from tests.support.carrying import carried
 from tests.support.listings import published, submitted
@@ -108,7 +109,7 @@ def things(people, person, model):
     owner, member = people["owner"], people["member"]
     firm = organisation(owner, member, micros=1_000_000)
     found = of_teams(owner, member, firm, model) | of_the_account(owner, member, firm, person())
-    return found | of_contests(owner, person())
+    return found | of_contests(owner, person()) | of_bounties(owner, member)
 
 
 def of_teams(owner, member, firm, model):
@@ -173,6 +174,12 @@ def of_runs(owner, version, firm):
         "kind": "row",
         "rest": "nothing",
     }
+
+
+def of_bounties(owner, member):
+    bounties.won(bounty := bounties.post(owner, 100_000), member)
+    rule = rules.add(user=owner, listing=bounties.team_of(owner), cap_micros=1, monthly_budget_micros=1)
+    return {"bounty_id": bounty.pk, "delivered": "main.py", "rule_id": rule.pk}
 
 
 def of_the_account(owner, member, firm, outsider):

@@ -2,12 +2,13 @@
 
 from django.urls import path
 
-from marketplace.web.views.operator import audit, contests, directory, queue, tariffs, terms
+from marketplace.web.views.operator import audit, bounties, contests, directory, queue, tariffs, terms
 from marketplace.web.views.operator.console import View, for_operators
 
 _READ = [
     ("", queue.queue, "operator"),
     ("/teams", directory.listings, "operator-listings"),
+    ("/bounties", bounties.bounties, "operator-bounties"),
     ("/skills", directory.skills, "operator-skills"),
     ("/users", directory.users, "operator-users"),
     ("/contests", contests.contests, "operator-contests"),
@@ -19,6 +20,7 @@ _READ_AND_CHANGE: list[tuple[str, View, str]] = [
     ("/skills/<uuid:release_id>", queue.review_skill, "operator-skill"),
     ("/reports/<int:report_id>", queue.review_report, "operator-report"),
     ("/teams/<slug:slug>", directory.one_listing, "operator-listing"),
+    ("/bounties/<uuid:bounty_id>", bounties.one_bounty, "operator-bounty"),
     ("/users/<int:user_id>", directory.one_user, "operator-user"),
     ("/contests/<int:contest_id>", contests.one_contest, "operator-contest"),
     ("/terms", terms.edit, "operator-terms"),
