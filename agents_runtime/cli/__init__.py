@@ -80,6 +80,18 @@ def _add_commands(add: AddCommand) -> None:
     steps.add_argument("dir", metavar="DIR", type=Path, help="the run's --out")
     steps.add_argument("--json", action="store_true")
 
+    verify = add("verify", f"{__name__}.verify:verify", "Check a signed receipt against a download, offline.")
+    verify.add_argument("path", metavar="PATH", type=Path, help="a receipt, or a zip or folder that holds one")
+    verify.add_argument("download", metavar="DOWNLOAD", type=Path, nargs="?", help="the zip or folder for a receipt")
+    trusting = verify.add_mutually_exclusive_group()
+    trusting.add_argument(
+        "--signer", metavar="KEY", action="append", default=[], help="the store's did:key, or a file of its keys"
+    )
+    trusting.add_argument("--any-signer", action="store_true", help="find accidental damage only; forgeries pass")
+    verify.add_argument("--rerun", action="store_true", help="run the checks on the files again, in the sandbox")
+    verify.add_argument("--checks", metavar="FILE", type=Path, help="with --rerun: these in place of the run's")
+    verify.add_argument("--json", action="store_true", help="print the result as one JSON object")
+
     validate = add("validate", f"{__name__}.teams:validate", "Check a team file.")
     validate.add_argument("file", metavar="FILE", type=Path)
 

@@ -22,7 +22,7 @@ PDF_HEADER_WITHIN_BYTES = 1024  # readers allow this much before it
 _ENCRYPTED, _NAME_IS_UTF8 = 0x1, 0x800
 # zipfile unpacks only these a bounded piece at a time.
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
-_DAMAGE = (zipfile.BadZipFile, zlib.error, struct.error, EOFError, ValueError, OverflowError, NotImplementedError)
+DAMAGE = (zipfile.BadZipFile, zlib.error, struct.error, EOFError, ValueError, OverflowError, NotImplementedError)
 
 
 def read_zip(data: bytes, name: str = "") -> Project:
@@ -34,7 +34,7 @@ def read_zip(data: bytes, name: str = "") -> Project:
             raise BadFile(f"It is larger than {MAX_ZIP_BYTES // MIB} MiB. Leave out what the team does not need.")
         try:
             archive = zipfile.ZipFile(io.BytesIO(data))
-        except _DAMAGE as error:
+        except DAMAGE as error:
             cause = "It is damaged or cut short" if data.startswith(b"PK") else "It is not a zip file or a PDF"
             raise BadFile(f"{cause}. Compress the project's folder as a .zip again.") from error
         with archive:
@@ -56,23 +56,23 @@ def _lone_pdf(data: bytes, name: str) -> Project:
 def _unpack(archive: zipfile.ZipFile) -> Project:
     if len(archive.infolist()) > MAX_ENTRIES:
         raise BadFile(f"It holds more than {MAX_ENTRIES:,} files and folders.")
-    named = [(_name(member), member) for member in archive.infolist()]
+    named = [(name_of(member), member) for member in archive.infolist()]
     members = [(name, member) for name, member in named if name and not name.endswith("/")]
-    top = _top_folder([name for name, _ in members])
+    top = top_folder([name for name, _ in members])
     files, left_out = Workspace(), set()
     for name, member in members:
         path = name.removeprefix(top)
         if part := unwanted_part(path):
             left_out.add(part)
         else:
-            admit(files, path, _content(archive, member, path, room_left(files) + 1))
+            admit(files, path, content_of(archive, member, path, room_left(files) + 1))
     project = Project(files, tuple(sorted(left_out)))
     if not files:
         raise BadFile(f"It holds no files. {project.note}".rstrip())
     return project
 
 
-def _name(member: zipfile.ZipInfo) -> str:
+def name_of(member: zipfile.ZipInfo) -> str:
     name = member.orig_filename
     if not member.flag_bits & _NAME_IS_UTF8:
         with suppress(UnicodeError):  # macOS and Info-ZIP write UTF-8 without saying so
@@ -85,7 +85,7 @@ def _name(member: zipfile.ZipInfo) -> str:
     return name.removeprefix("./")
 
 
-def _top_folder(names: list[str]) -> str:
+def top_folder(names: list[str]) -> str:
     """The one folder that holds everything, with its slash, or nothing."""
     tops = {"".join(name.partition("/")[:2]) for name in names}
     tops = {top for top in tops if top.rstrip("/").lower() not in DESKTOP_LITTER}
@@ -93,7 +93,7 @@ def _top_folder(names: list[str]) -> str:
     return top if top.endswith("/") and not unwanted_part(top) else ""
 
 
-def _content(archive: zipfile.ZipFile, member: zipfile.ZipInfo, path: str, max_bytes: int) -> bytes:
+def content_of(archive: zipfile.ZipFile, member: zipfile.ZipInfo, path: str, max_bytes: int) -> bytes:
     shown = repr(path[:200])
     kind = stat.S_IFMT(member.external_attr >> 16)
     if kind == stat.S_IFLNK:
@@ -107,5 +107,5 @@ def _content(archive: zipfile.ZipFile, member: zipfile.ZipInfo, path: str, max_b
     try:
         with archive.open(member) as file:
             return file.read(max_bytes)
-    except _DAMAGE as error:
+    except DAMAGE as error:
         raise BadFile(f"{shown} is damaged. Compress the project again.") from error
