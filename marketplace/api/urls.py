@@ -1,7 +1,8 @@
 from django.urls import include, path
 from drf_spectacular.views import SpectacularJSONAPIView
 
-from marketplace.api import bounties, orders, people, pricing, views
+from agents_runtime.receipts.trust import WELL_KNOWN
+from marketplace.api import bounties, orders, people, pricing, receipts, views
 
 _v1 = [
     path("teams", views.Teams.as_view()),
@@ -24,12 +25,14 @@ _v1 = [
     *people.routes,
     *pricing.routes,
     *bounties.routes,
+    *receipts.routes,
     path("wallet", views.MyWallet.as_view()),
     path("schema", SpectacularJSONAPIView.as_view()),
 ]
 
 urlpatterns = [
     path("healthz", views.healthz),
+    path(WELL_KNOWN, receipts.store_keys, name="store-keys"),
     path("api/v1/", include(_v1)),
     path("api/<path:rest>", views.no_such_route),
 ]

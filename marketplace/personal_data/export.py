@@ -4,6 +4,7 @@ import io
 import json
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
 from django.core.serializers.json import DjangoJSONEncoder
@@ -19,6 +20,8 @@ from marketplace.ledger.queries import statement
 from marketplace.payouts.models import Payout
 from marketplace.personal_data.batches import in_batches
 from marketplace.personal_data.holdings import HOLDINGS
+from marketplace.receipts import downloads
+from marketplace.refusals import Refusal
 from marketplace.runs import files, queries
 from marketplace.runs.models import Run
 
@@ -123,6 +126,8 @@ def _run(run: Run) -> Iterator[Member]:
     yield "events.jsonl", _events(run)
     yield "calls.jsonl", _table(run.calls.all(), _CALL)
     yield from ((f"files/{path}", pieces) for path, pieces in _files(queries.files(run)))
+    with suppress(Refusal):  # it has no receipt yet
+        yield from ((f"files/{path}", [content]) for path, content in downloads.evidence(run))
 
 
 def _events(run: Run) -> Iterator[bytes]:

@@ -5,6 +5,7 @@ from django.core.management.base import BaseCommand, CommandError
 from agents_runtime.core.errors import Unavailable
 from agents_runtime.tools import keyring
 from marketplace.accounts import second_factor
+from marketplace.receipts import keys as signing_keys
 from marketplace.tariffs import keys
 from marketplace.vault.services import reseal_all
 
@@ -17,7 +18,13 @@ class Command(BaseCommand):
             keyring.add_key()
         except Unavailable as error:
             raise CommandError(str(error)) from error
-        resealed, unopened = map(sum, zip(reseal_all(), second_factor.reseal_all(), keys.reseal_all(), strict=True))
+        counts = [
+            reseal_all(),
+            second_factor.reseal_all(),
+            keys.reseal_all(),
+            signing_keys.reseal_all(),
+        ]
+        resealed, unopened = map(sum, zip(*counts, strict=True))
         self.stdout.write(f"Secrets encrypted with the newest key: {resealed:,}.")
         if unopened:
             raise CommandError(f"Secrets that no key opens: {unopened:,}. Put their old key back, after the new one.")

@@ -1,0 +1,115 @@
+"""Signs each ended run's receipt, once. That is apart from its settlement, so a faulty key never keeps money held."""
+
+import hashlib
+import json
+import logging
+import secrets
+from datetime import UTC, datetime
+
+from django.conf import settings
+from django.db import transaction
+from django.utils import timezone
+
+from agents_runtime.core.money import Price, Usage
+from agents_runtime.receipts import chain, document
+from agents_runtime.receipts import statement as said
+from marketplace.accounts import services as accounts
+from marketplace.receipts import disclosure, keys
+from marketplace.receipts.models import Receipt
+from marketplace.refusals import Conflict
+from marketplace.runs import bills, queries
+from marketplace.runs.models import Call, Run
+
+SECRET_BYTES = 32
+RUNS_PER_SWEEP = 200
+
+logger = logging.getLogger(__name__)
+
+
+def receipt_of(run: Run) -> Receipt:
+    """Signs it now if the sweeper has yet to. Raises Conflict, or `keys.CannotSign`."""
+    if receipt := Receipt.objects.filter(run=run).first():
+        return receipt
+    run = Run.objects.select_related("owner", "wallet", "version__listing").get(pk=run.pk)
+    _require_whole(run)
+    secret = secrets.token_bytes(SECRET_BYTES)
+    store, team = keys.signer_for(None), keys.signer_for(run.version.listing)
+    statement = _statement(run, secret, store=store.did, team=team.did)
+    text = document.signed(statement, store=store, team=team, created=_instant(timezone.now()))
+    with transaction.atomic():
+        accounts.lock(run.owner)  # so neither a twin of this call nor the account's deletion is under way
+        _require_whole(run)
+        return Receipt.objects.get_or_create(run=run, defaults={"text": text, "secret": secret.hex()})[0]
+
+
+def sign_ended_runs() -> None:
+    """Newest first, and then those that ended before the store gave receipts."""
+    unsigned = Run.objects.filter(ended_at__isnull=False, receipt=None, owner__is_active=True)
+    for run in unsigned.order_by("-ended_at")[:RUNS_PER_SWEEP]:
+        try:
+            receipt_of(run)
+        except (Conflict, keys.CannotSign):
+            continue
+        except Exception:
+            logger.exception("The receipt of %s could not be made", run)
+
+
+def _require_whole(run: Run) -> None:
+    if not run.owner.is_active:
+        raise Conflict("This run's records were erased with its buyer's account.")
+    if not run.ended_at or run.hires.filter(ended_at=None).exists():
+        raise Conflict("The receipt is signed once the run, and every team that it hired, has ended.")
+
+
+def _statement(run: Run, secret: bytes, *, store: str, team: str) -> said.Statement:
+    assert run.ended_at
+    version, checks = run.version, disclosure.all_checks(run, secret)
+    return said.Statement(
+        store=said.Store(id=store, url=settings.PUBLIC_URL),
+        team=said.Team(id=team, slug=version.listing.slug, version=version.number, digest=version.digest),
+        run=said.Run(
+            id=str(run.pk),
+            hired_by=str(run.hired_by_id) if run.hired_by_id else None,
+            started_at=_instant(run.created_at),
+            ended_at=_instant(run.ended_at),
+            status=run.status,
+            stop_reason=run.stop_reason,
+            verdict=run.verdict,
+        ),
+        bill=said.Bill(
+            currency=run.wallet.currency,
+            pricing=run.pricing,
+            cap_micros=run.cap_micros,
+            spent_micros=run.spent_micros,
+            fee_micros=bills.as_settled(run).fee_micros,
+            paid_micros=run.paid_micros,
+        ),
+        calls=[_call(call) for call in run.calls.all()],
+        reviews=[said.Review(**review) for review in run.reviews.values("title", "round", "reviewer", "verdict")],
+        journal=chain.over(disclosure.all_events(run, secret)),
+        checks=hashlib.sha256(checks).hexdigest() if checks else None,
+        files=None if run.is_withheld else queries.files(run),
+        hires=[json.loads(receipt_of(hired).text) for hired in run.hires.order_by("created_at", "pk")],
+    )
+
+
+def _call(call: Call) -> said.Call:
+    return said.Call(
+        title=call.title,
+        role=call.role,
+        model=call.model,
+        outcome=call.outcome,
+        rates=Price(call.input_rate, call.output_rate, call.cache_read_rate, call.cache_write_rate, call.nominal_price),
+        usage=Usage(
+            input_tokens=call.input_tokens,
+            output_tokens=call.output_tokens,
+            cache_read_tokens=call.cache_read_tokens,
+            cache_write_tokens=call.cache_write_tokens,
+        ),
+        estimated=call.estimated,
+        charged_micros=call.charged_micros,
+    )
+
+
+def _instant(at: datetime) -> str:
+    return at.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
