@@ -25,7 +25,6 @@ from marketplace.organisations.models import Invitation, Membership
 from marketplace.personal_data import journals, teams
 from marketplace.ratings import services as ratings
 from marketplace.ratings.models import Rating
-from marketplace.receipts.models import Receipt
 from marketplace.runs import seats
 from marketplace.runs.models import Run, Seat, Upload
 from marketplace.skills.models import Release, SkillVersion
@@ -108,7 +107,6 @@ HOLDINGS = [
     Holding("unsent-mail", Letter, "to", "subject body created_at"),
     Holding("ratings", Rating, "author", "listing__slug stars text created_at edited_at", _unrate),
     Holding("replies", Rating, "listing__owner", "listing__slug reply replied_at", _take_back_replies),
-    Holding("receipts", Receipt, "run__owner", "run issued_at"),
     Holding(
         "bounties",
         Bounty,

@@ -6,6 +6,7 @@ from django.db.models.functions import Cast
 from agents_runtime.core.events import CallSettled
 from marketplace.evidence.models import Sample
 from marketplace.personal_data.batches import in_batches
+from marketplace.receipts.models import Receipt
 from marketplace.runs.models import Call, JournalEntry, Question, Review, Run, Seat
 
 _OWN_NUMBER = Cast("pk", CharField())  # for a key, which spells out the names of a team's steps
@@ -13,6 +14,7 @@ _OWN_NUMBER = Cast("pk", CharField())  # for a key, which spells out the names o
 
 def erase(runs: QuerySet[Run]) -> None:
     Sample.objects.filter(run__in=runs).delete()
+    Receipt.objects.filter(run__in=runs).delete()
     Review.objects.filter(run__in=runs).delete()
     Question.objects.filter(run__in=runs).delete()
     Seat.objects.filter(runs__in=runs).delete()

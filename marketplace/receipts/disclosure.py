@@ -7,7 +7,7 @@ from typing import Any
 from agents_runtime.receipts import chain
 from marketplace.runs import queries
 from marketplace.runs.models import Run
-from marketplace.runs.orders import order_of
+from marketplace.runs.orders import order_of, sealed_checks_of
 
 _Page = Callable[[int], list[dict[str, Any]]]
 
@@ -25,13 +25,13 @@ def events_for_owner(run: Run, secret: bytes) -> Iterator[bytes]:
 
 
 def all_checks(run: Run, secret: bytes) -> bytes | None:
-    checks = order_of(run).acceptance
+    checks = sealed_checks_of(run) or order_of(run).acceptance
     return chain.salted(secret, "checks", checks.model_dump(mode="json", exclude_defaults=True)) if checks else None
 
 
 def checks_for_owner(run: Run, secret: bytes) -> bytes | None:
-    """Only those that the owner set. A hired run's are in the words of the team that hired it."""
-    return None if run.hired_by_id else all_checks(run, secret)
+    """Only those that the owner set. A hired run's are its employer's words, and sealed ones a stranger's."""
+    return None if run.hired_by_id or run.sealed_id else all_checks(run, secret)
 
 
 def _line(secret: bytes, event: dict[str, Any]) -> bytes:

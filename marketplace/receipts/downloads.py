@@ -8,7 +8,7 @@ from django.http import HttpResponse
 from agents_runtime.receipts.download import CHECKS, JOURNAL, RECEIPT
 from marketplace.receipts import disclosure
 from marketplace.receipts.services import receipt_of
-from marketplace.runs import files, queries
+from marketplace.runs import files, queries, withholding
 from marketplace.runs.models import Run
 
 
@@ -19,6 +19,7 @@ def alone(run: Run) -> HttpResponse:
 
 
 def with_the_files(run: Run) -> HttpResponse:
+    withholding.require_revealed(run)
     delivered = ((path, files.read(file)) for path, file in queries.files(run).items())
     return files.zipped(run, chain(evidence(run), delivered), suffix="-signed")
 

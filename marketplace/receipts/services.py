@@ -88,7 +88,7 @@ def _statement(run: Run, secret: bytes, *, store: str, team: str) -> said.Statem
         reviews=[said.Review(**review) for review in run.reviews.values("title", "round", "reviewer", "verdict")],
         journal=chain.over(disclosure.all_events(run, secret)),
         checks=hashlib.sha256(checks).hexdigest() if checks else None,
-        files=None if run.is_withheld else queries.files(run),
+        files=None if run.is_veiled else queries.manifest(run),
         hires=[json.loads(receipt_of(hired).text) for hired in run.hires.order_by("created_at", "pk")],
     )
 

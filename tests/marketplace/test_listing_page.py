@@ -10,6 +10,7 @@ from marketplace.catalog import publishing
 from marketplace.catalog.models import Listing
 from marketplace.catalog.services import add_version, save_private_team
 from marketplace.ratings import services as ratings
+from marketplace.receipts import keys
 from tests.support.evidence import ended, offered, team
 from tests.support.listings import submitted
 
@@ -93,6 +94,7 @@ def test_queries_do_not_grow_with_runs_reviews_or_versions(person, buyer):
             version, reviewer = offered(creator, team(f"readme: take {more} {number}")), person()
             ended(reviewer, version)
             ratings.rate(user=reviewer, listing=version.listing, stars=4, text="Good.", now=timezone.now())
+        keys.in_use(version.listing)  # or the first visit would make it
         with CaptureQueriesContext(connection) as queries:
             page(buyer.browser, version)
             buyer.browser.get(f"/teams/{version.listing.slug}/reviews")

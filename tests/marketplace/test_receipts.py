@@ -14,12 +14,12 @@ from agents_runtime.core.events import Reviewed
 from agents_runtime.tools import keyring
 from marketplace.catalog.services import save_private_team
 from marketplace.personal_data import deletion, export
-from marketplace.receipts import keys
+from marketplace.receipts import downloads, keys
 from marketplace.receipts.models import Key, Receipt
 from marketplace.receipts.services import receipt_of, sign_ended_runs
 from marketplace.refusals import Conflict
 from marketplace.runs import leases, services
-from marketplace.runs.models import Run
+from marketplace.runs.models import Run, SealedChecks
 from tests.support import runs
 from tests.support.carrying import carried
 from tests.support.deals import TEAM, ended, order, priced
@@ -129,11 +129,26 @@ def test_a_receipt_holds_those_of_the_teams_that_were_hired(buyer, saved):
     assert "Hires    1," in verify(saved(receipt(buyer, parent), "receipt.json"))[1]
 
 
-def test_a_withheld_runs_receipt_names_no_file_and_yet_vouches_for_them_once_they_are_paid_for(person, buyer, saved):
+def test_sealed_checks_are_committed_to_but_neither_given_nor_open_to_a_guess(buyer):
+    sealed = SealedChecks.objects.create(checks={"commands": ["test SEALED"]})
+    twins = [ended(runs.launch(buyer)) for _ in range(2)]
+    Run.objects.update(sealed=sealed)
+    given = members(signed_zip(buyer, twins[0]).content)
+    assert (".agentstore/checks.json" in given, b"SEALED" in b"".join(given.values())) == (False, False)
+    assert len({receipt(buyer, run).json()["checks"] for run in twins} - {None}) == 2
+
+
+def test_a_withheld_runs_receipt_names_no_file_yet_vouches_for_them_once_paid_for(person, buyer, saved, tmp_path):
     run = ended(order(buyer, priced(person(), "per_success")), "acceptance_failed", files=PROGRAM)
     before = receipt(buyer, run).text
     assert json.loads(before)["files"] is None
-    assert [each for each in ("main.py", hashlib.sha256(PROGRAM["main.py"]).hexdigest()) if each in before] == []
+    assert signed_zip(buyer, run).status_code == 402
+    for path, content in downloads.evidence(run):  # as an export has it
+        (tmp_path / path).parent.mkdir(exist_ok=True)
+        (tmp_path / path).write_bytes(content)
+    assert problems(tmp_path) == [("withheld", None)]
+    told = before + (tmp_path / ".agentstore/events.jsonl").read_text()
+    assert [each for each in ("main.py", hashlib.sha256(PROGRAM["main.py"]).hexdigest()) if each in told] == []
 
     Run.objects.filter(pk=run.pk).update(is_withheld=False)
     assert receipt(buyer, run).text == before
