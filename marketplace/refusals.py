@@ -19,6 +19,10 @@ class ShortWallet(Refusal):
     code = "short_wallet"
     http_status = 402
 
+    def __init__(self, message: str, *, field: str | None = None, party_id: int | None = None) -> None:
+        super().__init__(message, field=field)
+        self.party_id = party_id  # whose wallet needs credit, if credit would help
+
 
 class Withheld(Refusal):
     code = "withheld"
@@ -37,6 +41,11 @@ class Conflict(Refusal):
 
 class NoModel(Refusal):
     code = "no_model"
+    http_status = 503
+
+
+class NoPayments(Refusal):
+    code = "no_payments"
     http_status = 503
 
 

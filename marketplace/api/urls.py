@@ -2,7 +2,7 @@ from django.urls import include, path
 from drf_spectacular.views import SpectacularJSONAPIView
 
 from agents_runtime.receipts.trust import WELL_KNOWN
-from marketplace.api import bounties, orders, people, pricing, receipts, views
+from marketplace.api import bounties, orders, payments, people, pricing, receipts, views
 
 _v1 = [
     path("teams", views.Teams.as_view()),
@@ -27,12 +27,14 @@ _v1 = [
     *bounties.routes,
     *receipts.routes,
     path("wallet", views.MyWallet.as_view()),
+    *payments.routes,
     path("schema", SpectacularJSONAPIView.as_view()),
 ]
 
 urlpatterns = [
     path("healthz", views.healthz),
     path(WELL_KNOWN, receipts.store_keys, name="store-keys"),
+    path("webhooks/stripe", payments.webhook),
     path("api/v1/", include(_v1)),
     path("api/<path:rest>", views.no_such_route),
 ]

@@ -4,6 +4,7 @@ from marketplace.bounties import audit as bounties
 from marketplace.contests import audit as contests
 from marketplace.earnings import audit as earnings
 from marketplace.ledger import audit as ledger
+from marketplace.payments import audit as payments
 from marketplace.payouts import audit as payouts
 from marketplace.runs import audit as runs
 
@@ -15,3 +16,9 @@ def faults() -> Iterator[str]:
     yield from bounties.faults()
     yield from payouts.faults()
     yield from contests.faults()
+    yield from payments.faults()
+
+
+def faults_at_stripe() -> Iterator[str]:
+    """Apart from the others, since these wait for Stripe and so cannot share their transaction."""
+    yield from payments.faults_at_stripe()

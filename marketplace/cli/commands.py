@@ -72,5 +72,6 @@ def audit(arguments: Namespace) -> int:
             clean = "The ledger balances and agrees with every run."
             if not Transfer.objects.exists():
                 clean = f"The ledger is empty. If it should not be, check AGENTSTORE_HOME ({home()}) and DATABASE_URL."
+        faults += books.faults_at_stripe()
     print("\n".join(faults) or clean, checked, sep="\n")
     return EXIT_FAILED if faults else 0

@@ -52,6 +52,7 @@ INSTALLED_APPS = [
     "marketplace.catalog",
     "marketplace.earnings",
     "marketplace.payouts",
+    "marketplace.payments",
     "marketplace.memories",
     "marketplace.skills",
     "marketplace.vault",
@@ -64,6 +65,7 @@ INSTALLED_APPS = [
     "marketplace.moderation",
     "marketplace.bounties",
     "marketplace.contests",
+    "marketplace.books",
     "marketplace.personal_data",
     "marketplace.web",
 ]
@@ -123,6 +125,8 @@ CELERY_BEAT_SCHEDULE = {
     "receipts": {"task": "receipts.sign", "schedule": 30.0, "options": {"expires": 30}},
     "evidence": {"task": "evidence.refresh", "schedule": 60.0, "options": {"expires": 60}},
     "mature": {"task": "earnings.mature", "schedule": 5.0, "options": {"expires": 5}},
+    "reconcile": {"task": "payments.reconcile", "schedule": 60.0, "options": {"expires": 60}},
+    "low balances": {"task": "payments.send_notices", "schedule": 60.0, "options": {"expires": 60}},
     "erase": {"task": "personal_data.finish_erasures", "schedule": 60.0, "options": {"expires": 60}},
     "invitations": {"task": "organisations.forget_invitations", "schedule": 3600.0, "options": {"expires": 3600}},
 }
@@ -149,6 +153,7 @@ ACCOUNT_RATE_LIMITS = {
     "export": "5/h/user",
     "manage_email": "5/m/user,20/d/user",
     "reset_password": "20/m/ip,5/m/key,20/d/key",
+    "top_up_return": "30/m/user",
 }
 ACCOUNT_REAUTHENTICATION_METHODS = ["password", "mfa"]
 ACCOUNT_REAUTHENTICATION_TIMEOUT = 300

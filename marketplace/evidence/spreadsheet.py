@@ -13,7 +13,7 @@ _COUNTS = ("installs", "runs", "under_way", "succeeded")
 
 def as_csv(activity: Activity, listings: Iterable[Listing]) -> str:
     """A row for each team on each day that anything happened to it."""
-    named = {listing.pk: (listing.slug, _as_text(listing.title)) for listing in listings}
+    named = {listing.pk: (listing.slug, as_text(listing.title)) for listing in listings}
     output = io.StringIO()
     output.write("\N{BYTE ORDER MARK}")  # or Excel misreads a title that is not ASCII
     # Text is always quoted, since some spreadsheets also split cells at semicolons and tabs.
@@ -25,6 +25,6 @@ def as_csv(activity: Activity, listings: Iterable[Listing]) -> str:
     return output.getvalue()
 
 
-def _as_text(cell: str) -> str:
+def as_text(cell: str) -> str:
     """A spreadsheet may take any other beginning for a formula."""
     return cell if cell[:1].isalnum() else f"'{cell}"

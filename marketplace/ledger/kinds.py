@@ -35,6 +35,8 @@ class TransferKind(models.TextChoices):
     DISPUTE = "dispute", "Top-up disputed"
     DISPUTE_ENDED = "dispute_ended", "Disputed money came back"
     WRITE_OFF = "write_off", "Debt written off"
+    WRITE_OFF_RECOVERED = "write_off_recovered", "Written-off debt recovered"
+    REMAINDER = "remainder", "Less than a cent given up"
 
     HOLD = "hold", "Cap held"
     CHARGE = "charge", "Charged"
@@ -89,6 +91,8 @@ ROUTES = {
     _T.DISPUTE: Route(_A.AVAILABLE, _A.STRIPE),
     _T.DISPUTE_ENDED: Route(_A.STRIPE, _A.AVAILABLE),
     _T.WRITE_OFF: Route(_A.LOSSES, _A.AVAILABLE),
+    _T.WRITE_OFF_RECOVERED: Route(_A.AVAILABLE, _A.LOSSES),
+    _T.REMAINDER: Route(_A.AVAILABLE, _A.COMMISSION),
     _T.HOLD: Route(_A.AVAILABLE, _A.HELD),
     _T.CHARGE: Route(_A.HELD, _A.MODEL_CHARGES),
     _T.RELEASE: Route(_A.HELD, _A.AVAILABLE),
@@ -118,6 +122,16 @@ ROUTES = {
     _T.PAYOUT_REVERSED: Route(_A.STRIPE, _A.EARNINGS),
     _T.EARNINGS_KEPT: Route(_A.EARNINGS, _A.AVAILABLE),
     _T.EARNINGS_REPAID: Route(_A.AVAILABLE, _A.EARNINGS),
+}
+
+OWNERS_ACCOUNTS = {
+    _A.AVAILABLE: "Available",
+    _A.HELD: "Held for runs",
+    _A.ESCROW: "In escrow",
+    _A.STAKE: "Staked",
+    _A.PLEDGED: "Pledged",
+    _A.EARNINGS: "Earnings",
+    _A.PAYING_OUT: "Being paid out",
 }
 
 # What an owner chooses to spend. Money that is taken back from them can leave a debt instead.

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from django.db.models import Case, F, Q, QuerySet, When
 
-from marketplace.accounts.models import Party, User
-from marketplace.ledger.kinds import AccountKind
+from marketplace.accounts.models import Party
+from marketplace.ledger.kinds import OWNERS_ACCOUNTS, AccountKind
 from marketplace.ledger.models import Account, Currency, Transfer, Wallet
 
 _OWNERS = (Account.Kind.AVAILABLE, Account.Kind.HELD)
@@ -18,16 +18,7 @@ class Balance:
 
 
 def balance(wallet: Wallet) -> Balance:
-    return _balance(wallet.accounts.all())
-
-
-def balance_of(user: User) -> Balance:
-    """Of the wallet that they spend from, in one query: every page shows it."""
-    return _balance(Account.objects.filter(wallet__party=user.party_id, wallet__currency=Currency.in_use()))
-
-
-def _balance(accounts: QuerySet[Account]) -> Balance:
-    by_kind = dict(accounts.values_list("kind", "balance_micros"))
+    by_kind = dict(wallet.accounts.values_list("kind", "balance_micros"))
     return Balance(*(by_kind.get(kind, 0) for kind in _OWNERS))
 
 
@@ -42,14 +33,14 @@ def real_money_of(party: Party) -> int:
 
 
 def statement(wallet: Wallet) -> QuerySet[Transfer]:
-    """The transfers that touched the owner's money, newest first, each with its `available` and `held` change."""
-    accounts = list(wallet.accounts.filter(kind__in=_OWNERS))
+    """The transfers that touched the owner's money, newest first, each with its change to `available`, `held` etc."""
+    accounts = list(wallet.accounts.filter(kind__in=OWNERS_ACCOUNTS))
     changes = {
         kind.value: Case(
             When(destination__kind=kind, destination__wallet=wallet, then=F("amount_micros")),
             When(source__kind=kind, source__wallet=wallet, then=-F("amount_micros")),
         )
-        for kind in _OWNERS
+        for kind in OWNERS_ACCOUNTS
     }
     touched = Transfer.objects.filter(Q(source__in=accounts) | Q(destination__in=accounts))
     return touched.annotate(**changes).order_by("-pk")

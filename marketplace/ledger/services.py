@@ -67,11 +67,13 @@ def hold(*, wallet: Wallet, amount_micros: int, reference: str) -> None:
     available = _account(wallet, Account.Kind.AVAILABLE).balance_micros
     if available < amount_micros and not _find(Transfer.Kind.HOLD, reference):
         if available < 0:
-            raise ShortWallet(f"Your wallet owes {format_usd(-available)}. Top it up first.", field="cap_micros")
+            owes = f"Your wallet owes {format_usd(-available)}. Top it up first."
+            raise ShortWallet(owes, field="cap_micros", party_id=wallet.party_id)
         raise ShortWallet(
             f"The cap is {format_usd(amount_micros)}, and your wallet has {format_usd(available)} available. "
             "Lower the cap, or add credit.",
             field="cap_micros",
+            party_id=wallet.party_id,
         )
     _post(wallet, Transfer.Kind.HOLD, amount_micros, reference)
 

@@ -3,8 +3,7 @@
 from django.db import transaction
 from django.utils import timezone
 
-from agents_runtime.core.money import format_usd
-from marketplace.accounts.models import Party, User
+from marketplace.accounts.models import User
 from marketplace.contests import queries as contests
 from marketplace.installs import services as installs
 from marketplace.ledger import queries as balances
@@ -13,6 +12,7 @@ from marketplace.ledger.models import Currency
 from marketplace.organisations import queries
 from marketplace.organisations import services as organisations
 from marketplace.organisations.models import Organisation
+from marketplace.payments import leaving
 from marketplace.personal_data import teams
 from marketplace.refusals import Conflict
 from marketplace.runs import shared_wallets
@@ -25,14 +25,7 @@ def obstacles(organisation: Organisation) -> list[str]:
     if live := shared_wallets.live_runs(organisation).count():
         found.append(f"{organisation} is paying for runs that have not ended ({live:,}). Wait, or have them stopped.")
     found += contests.obstacles_to_leaving(organisation.party)
-    return [*found, *unsettled(organisation.party, f"The wallet of {organisation}")]
-
-
-def unsettled(party: Party, wallet_name: str) -> list[str]:
-    if not (micros := balances.real_money_of(party)):
-        return []
-    state = f"holds {format_usd(micros)}" if micros > 0 else f"owes {format_usd(-micros)}"
-    return [f"{wallet_name} {state} of real money. Ask the store's operator to settle it."]
+    return [*found, *leaving.obstacles(organisation.party, f"The wallet of {organisation}")]
 
 
 def teams_of(organisation: Organisation) -> list[int]:
@@ -51,6 +44,7 @@ def close(*, by: User, organisation: Organisation) -> None:
     if found := obstacles(organisation):
         raise Conflict(" ".join(found))
     _hand_over_demo_credit(organisation, by)
+    leaving.give_up_remainder(organisation.party)
     queries.invitations_from(organisation).update(expires_at=timezone.now())
     organisation.memberships.all().delete()
     for install in organisation.party.installs.all():

@@ -16,6 +16,7 @@ from marketplace.moderation import roles
 from marketplace.organisations import queries as organisations
 from marketplace.organisations.models import Organisation
 from marketplace.organisations.services import lock
+from marketplace.payments import leaving
 from marketplace.payouts import queries as payouts
 from marketplace.personal_data import closing, leftovers, teams
 from marketplace.personal_data.holdings import HOLDINGS
@@ -27,7 +28,7 @@ _OF_A_CLOSED_ORGANISATION = Q(version__listing__organisation__closed_at__isnull=
 
 
 def obstacles(user: User) -> list[str]:
-    found = closing.unsettled(user.party, "Your wallet")
+    found = leaving.obstacles(user.party, "Your wallet")
     found += payouts.obstacles_to_leaving(user.party) + contests.obstacles_to_leaving(user.party)
     if live := user.runs.filter(ended_at=None).count():
         found.append(f"You have runs that have not ended ({live:,}). Wait for them, or stop them.")
@@ -63,6 +64,7 @@ def delete(*, user: User) -> None:
         closing.close(by=user, organisation=organisation)
     stakes.give_up_demo_stake(user)
     ledger.give_up_demo_credit(party=user.party, reference=f"deletion:{user.pk}")
+    leaving.give_up_remainder(user.party)
     leftovers.note(user)
     _blank(user)
     abandoned = _abandoned_teams(user)

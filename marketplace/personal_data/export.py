@@ -16,7 +16,9 @@ from marketplace.accounts.models import User
 from marketplace.catalog.models import Version
 from marketplace.catalog.queries import edited_by
 from marketplace.earnings.models import Share
+from marketplace.ledger.kinds import OWNERS_ACCOUNTS
 from marketplace.ledger.queries import statement
+from marketplace.payments.models import TopUp
 from marketplace.payouts.models import Payout
 from marketplace.personal_data.batches import in_batches
 from marketplace.personal_data.holdings import HOLDINGS
@@ -29,10 +31,11 @@ from marketplace.runs.models import Run
 MAX_BYTES = 2 * 1024**3
 MAX_MEMBERS = 100_000  # a zip's directory is held in memory until the end
 
+_TOP_UP = "id amount_micros mode state payment_id created_at paid_at"
 _CALL = "title role model outcome input_tokens output_tokens cache_read_tokens cache_write_tokens charged_micros"
-_TRANSFER = "source__wallet__currency kind available held reference created_at"
 _SHARE = "wallet__currency sale__listing__slug role amount_micros sale__created_at sale__matured_at sale__refunded_at"
 _PAYOUT = "account__mode account__stripe_id amount_micros state stripe_id created_at"
+_TRANSFER = f"source__wallet__currency kind {' '.join(OWNERS_ACCOUNTS)} reference created_at"
 _VERSION = "listing__slug number digest notes state rejected_for withdrawn_at created_at"
 _COLUMNS = {
     "listing__slug": "team",
@@ -48,8 +51,7 @@ _COLUMNS = {
     "sale__refunded_at": "refunded_at",
     "account__mode": "mode",
     "account__stripe_id": "account",
-    "available": "available_micros",
-    "held": "held_micros",
+    **{kind.value: f"{kind}_micros" for kind in OWNERS_ACCOUNTS},
 }
 
 Member = tuple[str, Iterable[bytes]]
@@ -102,6 +104,7 @@ def _records(user: User) -> Iterator[Member]:
     for holding in HOLDINGS:
         yield f"{holding.name}.jsonl", _table(holding.of(user), holding.fields)
     wallets = user.party.wallets.all()
+    yield "top-ups.jsonl", _table(TopUp.objects.filter(wallet__party=user.party_id), _TOP_UP)
     yield "statement.jsonl", (piece for wallet in wallets for piece in _table(statement(wallet), _TRANSFER))
     yield "earnings.jsonl", _table(Share.objects.filter(wallet__in=wallets), _SHARE)
     yield "payouts.jsonl", _table(Payout.objects.filter(account__wallet__in=wallets), _PAYOUT)

@@ -14,7 +14,7 @@ from agents_runtime.core.journal import Entry
 from agents_runtime.core.outcome import StopReason
 from agents_runtime.engine import history
 from marketplace.accounts.models import User
-from marketplace.runs.models import REFERENCE_PREFIX, Hire, JournalEntry, Run
+from marketplace.runs.models import Hire, JournalEntry, Run
 from marketplace.runs.veil import Veil
 
 EVENTS_PER_PAGE = 500
@@ -61,12 +61,6 @@ def open_hires(run: Run) -> QuerySet[Hire]:
 
 def veil_of(run: Run) -> Veil:
     return Veil(run.version.team, hides_order=run.has_veiled_employer)
-
-
-def referred_to(user: User, references: Collection[str]) -> dict[str, Run]:
-    """The user's runs among the things that the ledger refers to."""
-    run_ids = [each.removeprefix(REFERENCE_PREFIX) for each in references if each.startswith(REFERENCE_PREFIX)]
-    return {run.reference: run for run in runs_of(user).filter(pk__in=run_ids)}
 
 
 def entries(run: Run, *, types: Collection[str] | None = None) -> list[Entry]:

@@ -1,7 +1,8 @@
 """An organisation's wallet: what goes into it, and who spends from it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 from uuid import UUID
 
 from django.db import transaction
@@ -9,14 +10,14 @@ from django.db.models import QuerySet
 
 from marketplace.accounts import standing
 from marketplace.accounts.models import User
-from marketplace.earnings.models import REFERENCE_PREFIX as SALE_PREFIX
-from marketplace.earnings.models import Sale
 from marketplace.ledger import services as ledger
-from marketplace.ledger.models import Account, Transfer
+from marketplace.ledger.models import Transfer
 from marketplace.organisations import services as organisations
 from marketplace.organisations.models import Membership, Organisation
 from marketplace.runs import paying, services
 from marketplace.runs.models import REFERENCE_PREFIX, Run
+
+_GONE = "A former member"
 
 
 @dataclass(frozen=True)
@@ -30,12 +31,10 @@ class Allowance:
         return min(100, 100 * self.spent_micros // limit) if limit else 100
 
 
-@dataclass(frozen=True)
-class Line:
+class Spender(NamedTuple):
     """All that an owner learns of a member's run. It holds no run, so that no page can show a goal by mistake."""
 
-    transfer: Transfer
-    member: str  # their address; empty once they have left
+    member: str
     team: str
 
 
@@ -43,19 +42,21 @@ def allowance(membership: Membership) -> Allowance:
     return Allowance(membership, paying.spent_this_month(membership.user, membership.organisation))
 
 
-def lines(organisation: Organisation, transfers: Sequence[Transfer]) -> list[Line]:
+def spenders(
+    organisation: Organisation, transfers: Sequence[Transfer], subjects: Mapping[str, str]
+) -> dict[int, Spender]:
+    """For each transfer that a member brought about. `subjects` says what each reference was for."""
     addresses = dict(organisation.memberships.values_list("user__party", "user__email"))
-    subjects = _subjects(transfers)
-    run_ids = [each.removeprefix(REFERENCE_PREFIX) for each in subjects if each.startswith(REFERENCE_PREFIX)]
-    runs = Run.objects.filter(pk__in=run_ids).values_list("pk", "owner__party", "version__listing__title")
-    by_reference = {f"{REFERENCE_PREFIX}{pk}": (party, team) for pk, party, team in runs}
-    sources = Account.objects.filter(pk__in=[each.source_id for each in transfers])
-    payers = dict(sources.values_list("pk", "wallet__party"))
-    found = [
-        by_reference.get(subject, (payers[each.source_id], ""))
-        for each, subject in zip(transfers, subjects, strict=True)
-    ]
-    return [Line(each, addresses.get(party, ""), team) for each, (party, team) in zip(transfers, found, strict=True)]
+    run_ids = [each.removeprefix(REFERENCE_PREFIX) for each in subjects.values() if each.startswith(REFERENCE_PREFIX)]
+    runs = Run.objects.filter(pk__in=run_ids, wallet__party=organisation.party_id)
+    by_subject = {
+        f"{REFERENCE_PREFIX}{pk}": Spender(addresses.get(party, _GONE), team)
+        for pk, party, team in runs.values_list("pk", "owner__party", "version__listing__title")
+    }
+    found = {each.pk: by_subject[subject] for each in transfers if (subject := subjects[each.reference]) in by_subject}
+    moves = Transfer.objects.filter(pk__in=[each.pk for each in transfers], kind=Transfer.Kind.DEMO_MOVE)
+    movers = moves.values_list("pk", "source__wallet__party")
+    return found | {pk: Spender(addresses.get(party, _GONE), "") for pk, party in movers}
 
 
 def live_runs(organisation: Organisation) -> QuerySet[Run]:
@@ -77,10 +78,3 @@ def remove_member(*, by: User, membership: Membership) -> None:
     organisations.end_membership(by=by, membership=membership)
     for run in live_runs(membership.organisation).filter(owner=membership.user_id):
         services.stop(run=run)
-
-
-def _subjects(transfers: Sequence[Transfer]) -> list[str]:
-    """What each was for. A fee names its sale, and the sale names the run."""
-    sale_ids = [each.reference.removeprefix(SALE_PREFIX) for each in transfers]
-    sales = {sale.reference: sale.subject for sale in Sale.objects.filter(pk__in=[*filter(str.isdigit, sale_ids)])}
-    return [sales.get(each.reference, each.reference) for each in transfers]

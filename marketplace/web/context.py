@@ -7,7 +7,7 @@ from django.http import HttpRequest
 from django.utils.functional import SimpleLazyObject
 
 from marketplace.accounts.models import User
-from marketplace.ledger.queries import balance_of
+from marketplace.payments.notices import balance_of
 from marketplace.runs import inbox, supply
 from marketplace.web.signup import WELCOME_CREDIT_MICROS
 
@@ -26,6 +26,6 @@ def store(request: HttpRequest) -> dict[str, Any]:
         "local_mode": settings.LOCAL_MODE,
         "welcome_credit_micros": WELCOME_CREDIT_MICROS,
         "supply": SimpleLazyObject(supply.current),
-        "balance": SimpleLazyObject(lambda: balance_of(signed_in(request))),
+        "balance": SimpleLazyObject(lambda: balance_of(signed_in(request).party_id)),
         "inbox_count": SimpleLazyObject(lambda: inbox.waiting_for(signed_in(request)).count()),
     }

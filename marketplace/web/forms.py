@@ -21,7 +21,7 @@ from agents_runtime.template import Team
 from agents_runtime.verify.acceptance import Acceptance
 from marketplace.accounts.models import User
 from marketplace.pricing.prices import Price
-from marketplace.refusals import Refusal
+from marketplace.refusals import Refusal, ShortWallet
 from marketplace.runs import drafts, equipping, waiting
 from marketplace.runs.deals import Quote
 from marketplace.runs.models import Upload
@@ -37,6 +37,7 @@ class CapForm(forms.Form):
     price = forms.CharField(required=False)  # the tag of the one that was shown
 
     quote = Quote(Price())
+    short_party_id: int | None = None
 
     def at(self, quote: Quote) -> Self:
         """Call it before the form is drawn. The cap that it suggests leaves the usual amount for the work."""
@@ -69,6 +70,8 @@ class CapForm(forms.Form):
         return {"cap_micros": given.pop("cap"), "idempotency_key": key, **given}
 
     def show(self, refusal: Refusal) -> None:
+        if isinstance(refusal, ShortWallet):
+            self.short_party_id = refusal.party_id
         field = {"cap_micros": "cap", "grants": "access"}.get(refusal.field or "", refusal.field)
         self.add_error(field if field in self.fields else None, str(refusal))
 

@@ -33,6 +33,7 @@ from marketplace.web.views import (
     studio,
     team_format,
     teams,
+    top_ups,
     versions,
     wallet,
 )
@@ -94,5 +95,6 @@ urlpatterns = [
     *secrets.routes,
     *skills.routes,
     *published_skills.routes,
-    path("wallet", wallet.wallet, name="wallet"),
+    *wallet.routes,
+    *top_ups.routes,
 ]

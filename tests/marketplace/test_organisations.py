@@ -188,7 +188,7 @@ def test_removing_a_member_stops_only_their_runs_on_that_wallet(buyer, member, a
     assert [run.status for run in started] == ["stopped", "queued", "queued"]
     assert (available(acme), audit()) == (500_000, [])
     assert member.browser.get(acme.url).status_code == 404
-    assert member.email not in buyer.browser.get(f"{acme.url}/statement").text.split("<table>")[1]
+    assert member.email not in buyer.browser.get(f"{acme.url}/statement").text.split("<tbody>")[-1]
 
 
 def test_closing_waits_for_runs_and_returns_the_credit(buyer, member, acme):

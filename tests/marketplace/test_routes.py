@@ -31,6 +31,7 @@ from marketplace.catalog.services import save_private_team
 from marketplace.contests import services as contests
 from marketplace.contests.models import Contest
 from marketplace.installs import services as installs
+from marketplace.ledger import services as ledger
 from marketplace.moderation import reports
 from marketplace.organisations import invitations
 from marketplace.ratings import services as ratings
@@ -198,6 +199,7 @@ def of_the_account(owner, member, firm, outsider):
         "release_id": release.pk,
         "unreviewed_release": unreviewed.pk,
         "secret_id": secret.pk,
+        "top_up_id": ledger.wallet_of(firm.party).top_ups.create(amount_micros=1, state="expired").pk,
         "token_id": owner.tokens.get().pk,
         "user_id": owner.pk,
         "address_change": addresses.key_to_change(user=owner, to="new@example.com"),

@@ -26,7 +26,6 @@ from marketplace.runs import shared_wallets
 from marketplace.web.context import signed_in
 from marketplace.web.views import members
 from marketplace.web.views.members import my_membership, my_ownership
-from marketplace.web.views.wallet import LINES_PER_PAGE
 
 PER_PAGE = 20
 
@@ -94,16 +93,6 @@ def contribute(request: HttpRequest, organisation_id: uuid.UUID) -> HttpResponse
     return redirect("organisation", organisation_id)
 
 
-@require_safe
-@login_required
-def statement(request: HttpRequest, organisation_id: uuid.UUID) -> HttpResponse:
-    me = my_ownership(request, organisation_id)
-    transfers = ledger.statement(wallet_of(me.organisation.party))
-    page = Paginator(transfers, LINES_PER_PAGE).get_page(request.GET.get("page"))
-    context = {"me": me, "page": page, "lines": shared_wallets.lines(me.organisation, list(page))}
-    return render(request, "organisations/statement.html", context)
-
-
 @require_http_methods(["GET", "HEAD", "POST"])
 @login_required
 def close(request: HttpRequest, organisation_id: uuid.UUID) -> HttpResponse:
@@ -147,7 +136,6 @@ routes = [
     path("organisations/invitations/<uuid:invitation_id>/decline", decline, name="decline-organisation"),
     path("organisations/<uuid:organisation_id>", organisation, name="organisation"),
     path("organisations/<uuid:organisation_id>/credit", contribute, name="organisation-credit"),
-    path("organisations/<uuid:organisation_id>/statement", statement, name="organisation-statement"),
     path("organisations/<uuid:organisation_id>/close", close, name="close-organisation"),
     *members.routes,
 ]

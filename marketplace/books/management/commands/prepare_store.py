@@ -1,9 +1,10 @@
 from typing import Any
 
-from django.core.management import BaseCommand, call_command
+from django.core.management import BaseCommand, CommandError, call_command
 
 from marketplace.catalog import shelf
 from marketplace.catalog.services import list_built_in_teams
+from marketplace.payments import modes
 
 
 class Command(BaseCommand):
@@ -11,5 +12,7 @@ class Command(BaseCommand):
 
     def handle(self, *arguments: Any, **options: Any) -> None:
         call_command("migrate", interactive=False, verbosity=0)
+        if clash := modes.clash():
+            raise CommandError(clash)
         shelf.catch_up()
         list_built_in_teams()

@@ -1,0 +1,29 @@
+from django.db.models import Q, QuerySet
+
+from marketplace.accounts.models import User
+from marketplace.ledger.models import Currency, Wallet
+from marketplace.organisations.queries import owned_by
+from marketplace.payments.models import Dispute, Refund, TopUp
+
+
+def everyones() -> QuerySet[TopUp]:
+    """Newest first."""
+    in_use = TopUp.objects.filter(wallet__currency=Currency.in_use())
+    return in_use.select_related("wallet").prefetch_related("refunds", "disputes").order_by("-created_at", "pk")
+
+
+def top_ups_of(wallet: Wallet) -> QuerySet[TopUp]:
+    return everyones().filter(wallet=wallet)
+
+
+def open_to(user: User) -> QuerySet[TopUp]:
+    """Their own, and those of the organisations that they own."""
+    return everyones().filter(Q(wallet__party=user.party_id) | Q(wallet__party__in=owned_by(user).values("party")))
+
+
+def in_trouble() -> QuerySet[TopUp]:
+    disputed = Dispute.objects.exclude(status__in=Dispute.CLOSED).values("top_up")
+    unanswered = Refund.objects.filter(state=Refund.State.REQUESTED).values("top_up")
+    return everyones().filter(
+        ~Q(fault="") | Q(state=TopUp.State.MISMATCHED) | Q(pk__in=disputed) | Q(pk__in=unanswered)
+    )
