@@ -66,15 +66,17 @@ class Completion:
 
 class Fault(Enum):
     PASSING = auto()  # worth another attempt
+    THROTTLED = auto()  # likewise, but a refusal if it lasts
     PERMANENT = auto()
     CONTEXT_OVERFLOW = auto()
 
 
 class ProviderError(Exception):
-    def __init__(self, fault: Fault, detail: str, *, retry_after_s: float = 0) -> None:
+    def __init__(self, fault: Fault, detail: str, *, retry_after_s: float = 0, status: int | None = None) -> None:
         super().__init__(detail)
         self.fault = fault
         self.retry_after_s = retry_after_s
+        self.status = status  # of HTTP, if the provider answered
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,7 @@ logger = logging.getLogger(__name__)
 
 _ENDINGS = {
     Fault.PASSING: (StopReason.PROVIDER_DOWN, "The model's provider stayed down"),
+    Fault.THROTTLED: (StopReason.PROVIDER_REFUSED, "Your own key stayed over its provider's limits"),
     Fault.PERMANENT: (StopReason.PROVIDER_REFUSED, "The model's provider refused the call"),
     Fault.CONTEXT_OVERFLOW: (StopReason.CONTEXT_OVERFLOW, "The prompt is too long for the model"),
 }
@@ -83,7 +84,7 @@ class Caller:
             try:
                 return await self._attempt(call, next(unused_names), output_tokens)
             except ProviderError as error:
-                if error.fault is not Fault.PASSING or failures >= self._limits.attempts:
+                if error.fault not in (Fault.PASSING, Fault.THROTTLED) or failures >= self._limits.attempts:
                     reason, summary = _ENDINGS[error.fault]
                     raise EndRun(reason, f"{summary}: {error}.") from error
                 backoff_s = self._limits.first_backoff_s * 2 ** (failures - 1) * random.uniform(0.75, 1.25)

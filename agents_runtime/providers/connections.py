@@ -67,12 +67,21 @@ class Connections:
 
     def models(self, endpoints: Endpoints) -> dict[str, Model]:
         for endpoint in endpoints.values():
-            provider = endpoint.provider
-            if provider not in self._providers:
-                self._providers[provider] = (_http_client(provider), asyncio.Semaphore(provider.concurrency))
             if endpoint not in self._models:
-                self._models[endpoint] = _RemoteModel(endpoint, *self._providers[provider])
+                self._models[endpoint] = self.unshared(endpoint)
         return {tier: self._models[endpoint] for tier, endpoint in endpoints.items()}
+
+    def unshared(self, endpoint: Endpoint) -> Model:
+        """It is not kept here, so its key lasts no longer than its caller."""
+        return _RemoteModel(endpoint, *self._pool(endpoint.provider))
+
+    def slots(self, provider: Provider) -> asyncio.Semaphore:
+        return self._pool(provider)[1]
+
+    def _pool(self, provider: Provider) -> tuple[httpx2.AsyncClient, asyncio.Semaphore]:
+        if provider not in self._providers:
+            self._providers[provider] = (_http_client(provider), asyncio.Semaphore(provider.concurrency))
+        return self._providers[provider]
 
     async def aclose(self) -> None:
         for http, _ in self._providers.values():

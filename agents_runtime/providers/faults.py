@@ -35,9 +35,10 @@ def classify(
         return SchemaRefused(detail)
     passing = not _REFUSAL_TYPES.search(said) if status == 200 else status >= 500 or status in _PASSING_STATUSES
     if _NO_CREDIT.search(said) or not passing:
-        return ProviderError(Fault.PERMANENT, detail)
+        return ProviderError(Fault.PERMANENT, detail, status=status)
     wait = headers.get("retry-after", "")
-    return ProviderError(Fault.PASSING, detail, retry_after_s=float(wait) if re.fullmatch(r"\d+(\.\d+)?", wait) else 0)
+    wait_s = float(wait) if re.fullmatch(r"\d+(\.\d+)?", wait) else 0
+    return ProviderError(Fault.PASSING, detail, retry_after_s=wait_s, status=429 if "rate_limit" in said else status)
 
 
 def broken(error: Exception) -> ProviderError:

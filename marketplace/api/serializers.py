@@ -129,6 +129,7 @@ class LaunchSerializer(ChangeSerializer):
     team = serializers.CharField()
     organisation = serializers.UUIDField(required=False, allow_null=True, help_text="Its wallet pays.")
     upload = serializers.UUIDField(required=False, allow_null=True, help_text="The files to start from.")
+    own_key = serializers.CharField(required=False, allow_blank=True, help_text="A provider that you have a key for.")
 
 
 class ForkSerializer(PricedSerializer):
@@ -222,6 +223,9 @@ class RunSummarySerializer(Shape):
     verdict = serializers.CharField()
     cap_micros = serializers.IntegerField()
     spent_micros = serializers.IntegerField(help_text="On the work, whoever pays for it.")
+    own_key = serializers.CharField(
+        source="own_key_url", help_text="The provider that bills you for its calls, if any."
+    )
     withheld = serializers.BooleanField(source="is_veiled", help_text="Its work is not shown until the fee is paid.")
     paid_micros = serializers.IntegerField(help_text="What you paid when it ended, with any fee.")
     price = serializers.SerializerMethodField(help_text="As fixed at launch.")
@@ -296,6 +300,7 @@ class CallSerializer(Shape):
     cache_read_tokens = serializers.IntegerField()
     cache_write_tokens = serializers.IntegerField()
     estimated = serializers.BooleanField()
+    on_own_key = serializers.BooleanField(help_text="If so, `charged_micros` only counts towards the cap.")
     reserved_micros = serializers.IntegerField()
     charged_micros = serializers.IntegerField()
 
@@ -329,6 +334,17 @@ class ReceiptSerializer(Shape):
             return None
         more = {"paid_micros": run.paid_micros, "no_fee_because": bills.why_no_fee(run) or None}
         return dict(BillSerializer(vars(bills.as_settled(run)) | more).data)
+
+
+class ProviderSerializer(Shape):
+    url = serializers.CharField(help_text="To give as `own_key`.")
+    models = serializers.ListField(child=serializers.CharField())
+    has_key = serializers.BooleanField()
+
+
+class ProvidersSerializer(Shape):
+    results = ProviderSerializer(many=True)
+    next = serializers.URLField(allow_null=True)
 
 
 class WalletSerializer(Shape):

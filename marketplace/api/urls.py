@@ -26,6 +26,7 @@ _v1 = [
     *pricing.routes,
     *bounties.routes,
     *receipts.routes,
+    path("providers", views.Providers.as_view()),
     path("wallet", views.MyWallet.as_view()),
     *payments.routes,
     path("schema", SpectacularJSONAPIView.as_view()),

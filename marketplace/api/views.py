@@ -28,7 +28,7 @@ from marketplace.ledger.queries import balance
 from marketplace.ledger.services import wallet_of
 from marketplace.organisations import queries as organisations
 from marketplace.refusals import Refusal
-from marketplace.runs import files, health, queries, services
+from marketplace.runs import files, health, own_keys, queries, services
 from marketplace.runs.models import Run
 
 
@@ -146,6 +146,14 @@ class Receipt(APIView):
     @extend_schema(responses=shapes.ReceiptSerializer)
     def get(self, request: Request, run_id: UUID) -> Response:
         return Response(shapes.ReceiptSerializer(run_of(request, run_id)).data)
+
+
+class Providers(APIView):
+    @extend_schema(responses=shapes.ProvidersSerializer)
+    def get(self, request: Request) -> Response:
+        listed = own_keys.providers(user_of(request))
+        results = [{"url": each.url, "models": list(each.models), "has_key": bool(each.key)} for each in listed]
+        return Response({"results": results, "next": None})
 
 
 class MyWallet(APIView):

@@ -31,6 +31,15 @@ def set_key(*, operator: User, name: str, key: str, reason: str = "") -> None:
         services.set_key(name=name, key=key)
 
 
+def take_own_keys(*, operator: User, name: str, takes: bool, reason: str = "") -> None:
+    def facts() -> log.Facts:
+        tariff = queries.lineup().tariffs.get(name)
+        return {"own_keys_go_to": (tariff and tariff.own_keys_url) or None}
+
+    with _logged(operator, Kind.ADD if takes else Kind.REMOVE, f"buyers' keys for model {name}", reason, facts):
+        services.take_own_keys(name=name, takes=takes)
+
+
 def remove_model(*, operator: User, name: str, reason: str = "") -> None:
     with _logged(operator, Kind.REMOVE, f"model {name}", reason, lambda: _of_model(name)):
         services.remove(name=name)

@@ -18,6 +18,7 @@ class Model:
     is_repriced: bool  # in the console, over the settings
     has_key: bool
     is_key_lost: bool
+    takes_own_keys: bool
 
     @property
     def host(self) -> str:
@@ -62,7 +63,9 @@ def current() -> Roster:
 def _model(lineup: queries.Lineup, endpoint: Endpoint) -> Model:
     is_added = endpoint.origin == queries.CONSOLE
     key = keys.opened(lineup.tariffs[endpoint.spec.name]) if is_added else endpoint.key
-    return Model(endpoint, is_added, not is_added and lineup.sets_price_of(endpoint), key != "", key is None)
+    tariff, is_repriced = lineup.tariffs.get(endpoint.spec.name), not is_added and lineup.sets_price_of(endpoint)
+    takes_own_keys = tariff is not None and tariff.own_keys_url == endpoint.provider.url
+    return Model(endpoint, is_added, is_repriced, key != "", key is None, takes_own_keys)
 
 
 def _tier(name: str, endpoint: Endpoint | None, choice: str) -> Tier:

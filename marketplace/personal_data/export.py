@@ -32,7 +32,9 @@ MAX_BYTES = 2 * 1024**3
 MAX_MEMBERS = 100_000  # a zip's directory is held in memory until the end
 
 _TOP_UP = "id amount_micros mode state payment_id created_at paid_at"
-_CALL = "title role model outcome input_tokens output_tokens cache_read_tokens cache_write_tokens charged_micros"
+_CALL = (
+    "title role model outcome input_tokens output_tokens cache_read_tokens cache_write_tokens charged_micros on_own_key"
+)
 _SHARE = "wallet__currency sale__listing__slug role amount_micros sale__created_at sale__matured_at sale__refunded_at"
 _PAYOUT = "account__mode account__stripe_id amount_micros state stripe_id created_at"
 _TRANSFER = f"source__wallet__currency kind {' '.join(OWNERS_ACCOUNTS)} reference created_at"

@@ -29,7 +29,7 @@ from marketplace.runs import seats
 from marketplace.runs.models import Run, Seat, Upload
 from marketplace.skills.models import Release, SkillVersion
 from marketplace.studio.models import Draft
-from marketplace.vault.models import SealedSecret
+from marketplace.vault.models import ModelKey, SealedSecret
 
 Rows = QuerySet[Any]
 
@@ -93,6 +93,7 @@ HOLDINGS = [
     Holding("second-factors", Authenticator, "user", "type created_at last_used_at"),
     Holding("tokens", ApiToken, "user", "name created_at last_used_at"),
     Holding("secrets", SealedSecret, "owner", "host header saved_at"),
+    Holding("model-keys", ModelKey, "owner", "url saved_at"),
     Holding("memberships", Membership, "user", "organisation__name role monthly_limit_micros created_at"),
     Holding("invitations-sent", Invitation, "sender", "organisation__name role created_at"),
     Holding("memories", Memory, "owner", "listing__slug kind topic name text importance used_at fades_at"),

@@ -19,7 +19,7 @@ def faults() -> Iterator[str]:
     for run in Run.objects.iterator():
         unexplained.discard(run.reference)
         if not (run.ended_at or run.hired_by_id):
-            live_caps[run.wallet_id] += run.cap_micros - _paid_so_far(run)
+            live_caps[run.wallet_id] += run.held_micros - _paid_so_far(run)
         if run.guarantor_id and not run.ended_at:
             pledges[run.guarantor_id] += run.cover_micros
         yield from (f"{run}: {fault}" for fault in _faults_of(run))
@@ -74,7 +74,7 @@ def _faults_of(run: Run) -> Iterator[str]:
     lent += sum(run.questions.filter(is_open=True).values_list("wage_micros", flat=True))
     if (reserved := lent + sum(call.reserved_micros for call in calls if not call.outcome)) != run.reserved_micros:
         yield f"it shows {run.reserved_micros} micros reserved, and its open calls {reserved}."
-    due: dict[str, int] = {Transfer.Kind.HOLD.value: run.cap_micros, Transfer.Kind.PLEDGE.value: run.cover_micros}
+    due: dict[str, int] = {Transfer.Kind.HOLD.value: run.held_micros, Transfer.Kind.PLEDGE.value: run.cover_micros}
     if run.ended_at:
         bill = bills.as_settled(run)
         if bill.paid_micros != run.paid_micros:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Sum
+from django.db.models import Q, Sum
 
 from agents_runtime.core.hiring import OUTAGES
 from agents_runtime.core.outcome import StopReason, Verdict
@@ -22,6 +22,7 @@ class Bill:
     covered_micros: int = 0  # the guarantor's
     absorbed_micros: int = 0  # the platform's
     hired_micros: int = 0  # the buyer's, which hired teams and people have already been paid
+    own_key_micros: int = 0  # at the listed rates; the provider bills the buyer, so none of it is in the ledger
 
     @property
     def paid_micros(self) -> int:
@@ -42,7 +43,7 @@ def why_no_fee(run: Run) -> str:
     """Of a run that has ended. Empty if it paid a fee, or never had one."""
     if not run.fee_micros or (_has_earned(run) and (run.guarantor_id or as_settled(run).fee_micros)):
         return ""
-    if run.stop_reason in NOBODYS_DOING:
+    if _met_an_outage(run):
         return "the store or the model's provider was at fault"
     if Pricing(run.pricing).is_for_results:
         return (
@@ -61,10 +62,14 @@ def why_no_fee(run: Run) -> str:
 
 
 def _bill(run: Run, *, owes_fee: bool) -> Bill:
-    work = run.spent_micros - run.hired_micros
-    absorbed = run.calls.aggregate(total=Sum("absorbed_micros", default=0))["total"]
+    absorbed, own = run.calls.aggregate(
+        absorbed=Sum("absorbed_micros", default=0, filter=Q(on_own_key=False)),
+        own=Sum("charged_micros", default=0, filter=Q(on_own_key=True)),
+    ).values()
+    work = run.spent_micros - run.hired_micros - own
     if run.pricing != Pricing.GUARANTEED:
-        return Bill(work, run.fee_micros if owes_fee else 0, absorbed_micros=absorbed, hired_micros=run.hired_micros)
+        fee = run.fee_micros if owes_fee else 0
+        return Bill(work, fee, absorbed_micros=absorbed, hired_micros=run.hired_micros, own_key_micros=own)
     if run.verdict == Verdict.VERIFIED:
         return Bill(work, run.fee_micros - work, absorbed_micros=absorbed)
     if run.stop_reason == StopReason.STOPPED:  # or anybody could drain a stake for free
@@ -87,4 +92,10 @@ def _has_earned(run: Run) -> bool:
     if Pricing(run.pricing).is_for_results:
         return run.verdict == Verdict.VERIFIED
     did_work = run.stop_reason == StopReason.COMPLETED or run.calls.filter(outcome="answered").exists()
-    return did_work and run.stop_reason not in NOBODYS_DOING
+    return did_work and not _met_an_outage(run)
+
+
+def _met_an_outage(run: Run) -> bool:
+    """A buyer can have their own key refused at will, so that is as if they had stopped the run."""
+    is_their_key = bool(run.own_key_url) and run.stop_reason == StopReason.PROVIDER_REFUSED
+    return run.stop_reason in NOBODYS_DOING and not is_their_key

@@ -58,9 +58,9 @@ def buy(*, run: Run, price_micros: int) -> None:
 
 def _price_micros(deal: list[Run]) -> int:
     """A guaranteed price includes the model's cost, which a buyer who stopped the run has paid already."""
-    if not all(each.is_withheld for each in deal):  # another run of the deal has paid the fee
-        return 0
     first = deal[0]
+    if not ((creator := first.version.listing.owner) and creator.is_active):  # as for a continuation: nobody is owed
+        return 0
     paid = sum(each.paid_micros for each in deal) if first.pricing == Pricing.GUARANTEED else 0
     return max(0, first.fee_micros - paid)
 

@@ -67,8 +67,10 @@ def strike(run: Run, order: Order, seen: Price | None = None) -> None:
 
 def pledge(run: Run) -> None:
     """The part of a deal that needs the launch's locks, since another launch may have got there first."""
-    if run.continues and (price := _left_of(run.continues).price) != price_of(run):
-        raise price.changed()
+    if run.continues:
+        run.continues.refresh_from_db(fields=["is_withheld"])  # it may have been bought meanwhile
+        if (price := _left_of(run.continues).price) != price_of(run):
+            raise price.changed()
     if run.guarantor is None:
         return
     listing, party_id = run.version.listing, run.wallet.party_id

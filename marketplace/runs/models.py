@@ -79,6 +79,8 @@ class Run(models.Model):
     cover_micros = models.BigIntegerField(db_default=0, default=0)  # pledged from the guarantor's stake
     guarantor = models.ForeignKey(Wallet, on_delete=models.PROTECT, null=True, related_name="guaranteed_runs")
     is_withheld = models.BooleanField(db_default=False, default=False)  # its owner gets no code until the fee is paid
+    own_key_url = models.TextField(blank=True, db_default="", default="")  # its calls go there, on its owner's key
+    unheld_micros = models.BigIntegerField(db_default=0, default=0)  # of the cap: what only those calls can use
     # Its cap is carved from that run's, so it has no hold of its own.
     hired_by = models.ForeignKey("self", on_delete=models.PROTECT, null=True, related_name="hires")
 
@@ -132,6 +134,11 @@ class Run(models.Model):
                 condition=Q(hired_micros__range=(0, F("spent_micros"))) & (Q(hired_micros=0) | Q(cover_micros=0)),
                 name="hires_are_paid_from_the_buyers_cap",
             ),
+            models.CheckConstraint(
+                condition=Q(own_key_url="", unheld_micros=0)
+                | Q(~Q(own_key_url=""), is_withheld=False, unheld_micros__range=(0, F("cap_micros") - F("fee_micros"))),
+                name="an_own_key_sees_no_withheld_work_and_its_fee_is_held",
+            ),
             models.UniqueConstraint(
                 fields=["owner", "idempotency_key"], condition=~Q(idempotency_key=""), name="one_run_per_key"
             ),
@@ -161,8 +168,12 @@ class Run(models.Model):
         return self.hired_by is not None and self.hired_by.is_veiled
 
     @property
+    def held_micros(self) -> int:
+        return self.cap_micros - self.unheld_micros
+
+    @property
     def unspent_micros(self) -> int:
-        return self.cap_micros - self.paid_micros
+        return self.held_micros - self.paid_micros
 
     @property
     def can_continue(self) -> bool:
@@ -203,6 +214,9 @@ class Call(models.Model):
     cache_read_rate = models.BigIntegerField()
     cache_write_rate = models.BigIntegerField()
     nominal_price = models.BooleanField()
+    on_own_key = models.BooleanField(
+        db_default=False, default=False
+    )  # so it counts towards the cap, and is not charged
     reserved_micros = models.BigIntegerField()
 
     outcome = models.CharField(max_length=20, blank=True)  # empty while the call is open

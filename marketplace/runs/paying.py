@@ -1,6 +1,6 @@
 """Whose wallet a run spends from, and how much of an organisation's a member may spend."""
 
-from django.db.models import Case, CharField, F, Sum, Value, When
+from django.db.models import BigIntegerField, Case, CharField, F, Sum, Value, When
 from django.db.models.functions import Concat
 from django.utils import timezone
 
@@ -23,10 +23,11 @@ def organisation_of(run: Run) -> Organisation | None:
 
 
 def spent_this_month(user: User, organisation: Organisation) -> int:
-    """By the UTC month of launch or purchase. A live run counts as its whole cap, so none can pass the limit."""
+    """By the UTC month of launch or purchase. A live run counts as its whole hold, so none can pass the limit."""
     first = timezone.now().replace(day=1, hour=0, minute=0, second=0, microsecond=0)
     runs = Run.objects.filter(owner=user, wallet__party=organisation.party_id, created_at__gte=first, hired_by=None)
-    at_most = Case(When(ended_at=None, then=F("cap_micros")), default=F("paid_micros"))
+    held = F("cap_micros") - F("unheld_micros")
+    at_most = Case(When(ended_at=None, then=held), default=F("paid_micros"), output_field=BigIntegerField())
     references = user.runs.values(name=Concat(Value(REFERENCE_PREFIX), "pk", output_field=CharField()))
     sales = Sale.objects.filter(kind=Sale.Kind.DELIVERY, wallet__party=organisation.party_id, created_at__gte=first)
     bought = sales.filter(subject__in=references).aggregate(total=Sum("amount_micros", default=0))["total"]

@@ -125,6 +125,7 @@ def _open_call(run: Run, event: events.CallReserved, *, key: str) -> None:
         cache_read_rate=event.price.cache_read,
         cache_write_rate=event.price.cache_write,
         nominal_price=event.price.nominal,
+        on_own_key=bool(run.own_key_url) and not event.is_tool,
         reserved_micros=event.reserved_micros,
     )
 

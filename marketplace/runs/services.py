@@ -31,6 +31,7 @@ from marketplace.runs import (
     equipping,
     family,
     files,
+    own_keys,
     paying,
     queries,
     recording,
@@ -57,15 +58,18 @@ def launch(
     organisation: Organisation | None = None,
     idempotency_key: str = "",
     price: Price | None = None,
+    own_key: str = "",
 ) -> Run:
     """Holds the cap and queues the run. Every refusal comes before any money moves. An organisation pays if given.
 
+    `own_key` is the address of a provider, whom the buyer then pays for the calls of this run and those after it.
     Here and below, `price` is the one that the buyer saw, and any other is refused.
     """
     with refusals.about("goal"):
         order = Order(version.team, clean_goal(goal), cap_micros, terms=terms or Terms())
     wallet = paying.wallet_for(user, organisation)
     run = Run(owner=user, wallet=wallet, version=version, upload=upload, idempotency_key=idempotency_key)
+    run.own_key_url = own_key
     return (
         _start_from(upload.manifest, run, order, price, note=upload.note) if upload else _start(run, order, seen=price)
     )
@@ -140,9 +144,8 @@ def start_hired(run: Run, order: Order, carried: Sequence[Entry]) -> Run:
 
 
 def _after(run: Run, version: Version, **fields: object) -> Run:
-    return Run(
-        owner=run.owner, wallet=paying.wallet_for(run.owner, paying.organisation_of(run)), version=version, **fields
-    )
+    wallet = paying.wallet_for(run.owner, paying.organisation_of(run))
+    return Run(owner=run.owner, wallet=wallet, version=version, own_key_url=run.own_key_url, **fields)
 
 
 def _start_from(manifest: Mapping[str, FileRef], run: Run, order: Order, seen: Price | None, *, note: str = "") -> Run:
@@ -160,6 +163,7 @@ def _start(run: Run, order: Order, carried: Sequence[Entry] = (), *, seen: Price
         return earlier
     _require_allowed(run, order)
     deals.strike(run, order, seen)
+    own_keys.arrange(run, order)
     order = replace(order, cap_micros=run.work_cap_micros)
     with deals.explaining_the_work_cap(run):
         _require_possible(run, order, carried)
@@ -168,7 +172,6 @@ def _start(run: Run, order: Order, carried: Sequence[Entry] = (), *, seen: Price
         if earlier := _launched_before(run, order):  # a twin of this request got there first
             return earlier
         standing.require_unsuspended(run.owner)
-        withholding.require_still_owed(run)
         if run.hired_by:
             family.admit(run)
         ledger.lock_in_order(*filter(None, {run.wallet, run.guarantor}))
@@ -186,8 +189,9 @@ def _hold(run: Run) -> None:
     if Run.objects.filter(owner=run.owner, ended_at=None, hired_by=None).count() >= MAX_LIVE_RUNS_PER_USER:
         raise refusals.Conflict(f"You have {MAX_LIVE_RUNS_PER_USER:,} runs going. Wait for some, or stop them.")
     if organisation := paying.organisation_of(run):
-        paying.require_allowance(run.owner, organisation, run.cap_micros)
-    ledger.hold(wallet=run.wallet, amount_micros=run.cap_micros, reference=run.reference)
+        paying.require_allowance(run.owner, organisation, run.held_micros)
+    own_keys.require_the_fee(run)
+    ledger.hold(wallet=run.wallet, amount_micros=run.held_micros, reference=run.reference)
 
 
 def _require_allowed(run: Run, order: Order) -> None:
@@ -210,7 +214,7 @@ def _require_possible(run: Run, order: Order, carried: Sequence[Entry]) -> None:
         chosen(order.team.inputs, order.terms.inputs)
     with refusals.about("people"):
         questions.require_seats(order)
-    models = supply.current()
+    models = own_keys.supply_for(run, supply.current())
     if models.state == "failed":
         raise refusals.NoModel(models.detail)
     with refusals.about(None):  # on this thread, not on the loop that serves everyone
@@ -241,4 +245,4 @@ def _has_cap(run: Run, asked_micros: int) -> bool:
 
 def _request(run: Run, order: Order) -> tuple[object, ...]:
     links = run.continues_id, run.parent_id, run.forked_at
-    return run.version.listing_id, run.wallet_id, run.goal, links, order.terms.model_dump()
+    return run.version.listing_id, run.wallet_id, run.own_key_url, run.goal, links, order.terms.model_dump()

@@ -28,7 +28,7 @@ def settle(run: Run) -> None:
     if run.hired_by_id:  # it is paid from its root's hold, and what it leaves stays there
         for kind, micros in (TransferKind.CHARGE, bill.work_micros), (TransferKind.LOSS, bill.absorbed_micros):
             ledger.post(kind, wallet=run.wallet, amount_micros=micros, reference=run.reference)
-    else:
+    elif run.held_micros:  # a free team on its buyer's own key has nothing to settle
         ledger.settle(
             wallet=run.wallet,
             reference=run.reference,

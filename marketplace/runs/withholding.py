@@ -9,7 +9,7 @@ from agents_runtime.core.text import printable
 from agents_runtime.core.tools import Toolbox
 from agents_runtime.engine.order import Order
 from agents_runtime.steps.skills import SKILLS
-from marketplace.refusals import Conflict, Refusal, Withheld
+from marketplace.refusals import Refusal, Withheld
 from marketplace.runs import dispatch, queries
 from marketplace.runs.models import Call, Run
 
@@ -41,20 +41,14 @@ def require_no_way_out(order: Order, toolbox: Toolbox) -> None:
         raise Refusal(f"{_BECAUSE}, and its questions could quote it. Launch without questions.", field="ask")
 
 
-def require_still_owed(run: Run) -> None:
-    """For a continuation that is about to be saved. The caller has locked its owner, as a purchase does."""
-    if run.is_withheld and run.continues_id and Run.objects.filter(pk=run.continues_id, is_withheld=False).exists():
-        raise Conflict("The fee was paid a moment ago, so a continuation now owes none. Continue again.")
-
-
 def same_deal(run: Run) -> list[Run]:
-    """A first run and all that continue it. One fee pays for them all."""
-    while run.continues:
+    """It, and the withheld runs that are joined to it by continuing, oldest first. One fee pays for them all."""
+    while run.continues and run.continues.is_withheld:
         run = run.continues
-    found, generation = [], list(Run.objects.filter(pk=run.pk))
+    found, generation = [], [run]
     while generation:
         found += generation
-        generation = list(Run.objects.filter(continues__in=generation))
+        generation = list(Run.objects.filter(continues__in=generation, is_withheld=True))
     return found
 
 

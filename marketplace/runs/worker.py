@@ -19,7 +19,7 @@ from agents_runtime.engine.run import advance
 from agents_runtime.providers.connections import Connections
 from agents_runtime.sandbox.bubblewrap import Bubblewrap
 from marketplace import database
-from marketplace.runs import equipping, family, hiring, leases, recording, supply, waiting
+from marketplace.runs import equipping, family, hiring, leases, own_keys, recording, supply, waiting
 from marketplace.runs.files import StoredBlobs
 from marketplace.runs.journal import LeasedJournal
 from marketplace.runs.models import Run
@@ -82,6 +82,8 @@ class Worker:
     async def _advance(self, lease: leases.Lease, run: Run, models: supply.Supply) -> None:
         carried = self._runs[run.pk]
         carried.lease = lease
+        if run.own_key_url:
+            models = await database.call(own_keys.supply_for, run, models)
         if models.state == "failed":
             await database.call(_end_for_want_of_a_model, lease, models.detail)
             return
@@ -90,7 +92,7 @@ class Worker:
         order = await database.call(order_of, run)
         belongings = await database.call(equipping.belongings_of, run)
         means = Means(
-            self._connections.models(models.endpoints),
+            own_keys.models_for(run, models, self._connections),
             LeasedJournal(lease, carried.wind_down),
             StoredBlobs(),
             self._sandbox,

@@ -31,6 +31,8 @@ class Tariff(models.Model):
     url = models.TextField(blank=True)
     api = models.CharField(max_length=20, choices=Api, default=Api.OPENAI)
     sealed_key = models.TextField(blank=True)  # the url is sealed in with it, so editing a row cannot redirect it
+    # Where buyers' own keys are taken for it. If the model moves from there, none is until the operator lists it again.
+    own_keys_url = models.TextField(blank=True, db_default="", default="")
     context_tokens = models.PositiveIntegerField(default=DEFAULT_CONTEXT_TOKENS)
     max_output_tokens = models.PositiveIntegerField(default=DEFAULT_OUTPUT_TOKENS)
 

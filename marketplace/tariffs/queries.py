@@ -33,6 +33,15 @@ class Lineup:
         own = {name: _endpoint(tariff) for name, tariff in self.tariffs.items() if tariff.url}
         return self.priced({**model_settings.available(), **own})
 
+    def open_to_own_keys(self) -> dict[str, Endpoints]:
+        """By address and then by name, the models that buyers may call with keys of theirs. None has the store's."""
+        listed = {name: tariff.own_keys_url for name, tariff in self.tariffs.items() if tariff.own_keys_url}
+        found: dict[str, dict[str, Endpoint]] = {}
+        for name, endpoint in sorted(self.models().items()) if listed else ():
+            if listed.get(name) == endpoint.provider.url:
+                found.setdefault(listed[name], {})[name] = replace(endpoint, key="")
+        return dict(found)
+
     def priced(self, endpoints: Endpoints) -> dict[str, Endpoint]:
         return {place: self._priced(endpoint) for place, endpoint in endpoints.items()}
 

@@ -75,6 +75,14 @@ def set_key(*, name: str, key: str) -> None:
     Tariff.objects.filter(pk=tariff.pk).update(sealed_key=keys.seal(key, url=tariff.url))
 
 
+def take_own_keys(*, name: str, takes: bool) -> None:
+    tariff = _tariff_for(name)
+    url = queries.lineup().models()[name].provider.url if takes else ""
+    if _holds_a_secret(url):
+        raise Refusal("Buyers would be shown this model's address, which holds a password or a query.")
+    Tariff.objects.filter(pk=tariff.pk).update(own_keys_url=url)
+
+
 def choose(*, tier: str, name: str) -> None:
     """With no name, the settings choose again."""
     if tier not in TIERS:
@@ -126,8 +134,12 @@ def _require_address(url: str) -> None:
         Provider(url=url if re.fullmatch(rf"[!-~]{{1,{MAX_URL_CHARS}}}", url) else "")
     except ValueError as error:
         raise Refusal("Give an http or https address, such as https://api.example.com/v1.", field="url") from error
-    if "@" in urlsplit(url).netloc or "?" in url or "#" in url:
+    if _holds_a_secret(url):
         raise Refusal("The address is shown and logged, so it takes no password or query. Use Key.", field="url")
+
+
+def _holds_a_secret(url: str) -> bool:
+    return "@" in urlsplit(url).netloc or "?" in url or "#" in url
 
 
 def _require_priced(rates: Rates) -> None:

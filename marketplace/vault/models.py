@@ -14,3 +14,16 @@ class SealedSecret(models.Model):
 
     def __str__(self) -> str:
         return f"{self.header} for {self.host}"
+
+
+class ModelKey(models.Model):
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, on_delete=models.CASCADE, related_name="+", db_index=False)
+    url = models.TextField()
+    sealed = models.TextField()  # the other two are sealed in with the key, so editing a row cannot redirect it
+    saved_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["owner", "url"], name="one_key_per_provider")]
+
+    def __str__(self) -> str:
+        return f"key for {self.url}"

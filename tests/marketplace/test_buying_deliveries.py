@@ -60,12 +60,13 @@ def test_one_fee_pays_for_a_run_and_its_continuations(person, buyer):
     second = services.continue_run(run=first, cap_micros=300_000)
     assert "continuation of this run is still going" in buy(buyer, first).text
     ended(second, "stopped", files=FILES)
-    stale = Run.objects.get(pk=second.pk)
     buying.buy(run=first, price_micros=100_000)
-    with pytest.raises(Conflict, match="paid a moment ago"):
-        services.continue_run(run=stale, cap_micros=300_000)
+    with pytest.raises(Conflict, match="price"):  # as it was read before the purchase
+        services.continue_run(run=second, cap_micros=300_000)
     third = ended(services.continue_run(run=Run.objects.get(pk=second.pk), cap_micros=300_000))
     assert (third.fee_micros, Sale.objects.count(), Run.objects.filter(is_withheld=True).count()) == (0, 1, 0)
+    anew = ended(services.continue_run(run=first, cap_micros=300_000), "stopped", files=FILES)  # a second job
+    assert buying.offer(anew).price_micros == 100_000
     assert runs.audit() == []
 
 

@@ -40,6 +40,7 @@ from marketplace.runs import equipping, leases, services, sharing
 from marketplace.skills import releases
 from marketplace.skills import services as skills
 from marketplace.studio import drafts
+from marketplace.vault import model_keys
 from marketplace.vault import services as vault
 from tests.support import bounties, deals, runs
 from tests.support.accounts import give_password, reauthenticate
@@ -200,6 +201,7 @@ def of_the_account(owner, member, firm, outsider):
         "unreviewed_release": unreviewed.pk,
         "secret_id": secret.pk,
         "top_up_id": ledger.wallet_of(firm.party).top_ups.create(amount_micros=1, state="expired").pk,
+        "key_id": model_keys.save(owner=owner, url="https://a.example", key="long-enough", now=timezone.now()).pk,
         "token_id": owner.tokens.get().pk,
         "user_id": owner.pk,
         "address_change": addresses.key_to_change(user=owner, to="new@example.com"),

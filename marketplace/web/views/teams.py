@@ -56,7 +56,8 @@ def launch(request: HttpRequest, slug: str) -> HttpResponse:
         )
     elif form.is_valid() and not upload_error:
         try:
-            asked = form.request(upload=upload, organisation=organisation_in(request))
+            own_key = request.POST.get("own_key", "")
+            asked = form.request(upload=upload, organisation=organisation_in(request), own_key=own_key)
             run = services.launch(user=signed_in(request), version=version, **asked)
         except Refusal as refusal:
             form.show(refusal)
@@ -71,6 +72,7 @@ def _blank_form(request: HttpRequest, slug: str) -> HttpResponse:
         payer = paying.organisation_of(earlier)
         install = installs.find(user=signed_in(request), slug=slug, organisation=payer)
         initial, upload = filled_from(order_of(earlier), earlier.cap_micros), first_attempt(earlier).upload
+        initial["own_key"] = earlier.own_key_url
     else:
         install, upload = install_in(request, slug), None
         payer = install.organisation if install else None

@@ -7,6 +7,7 @@ from agents_runtime.tools import keyring
 from marketplace.accounts import second_factor
 from marketplace.receipts import keys as signing_keys
 from marketplace.tariffs import keys
+from marketplace.vault import model_keys
 from marketplace.vault.services import reseal_all
 
 
@@ -23,6 +24,7 @@ class Command(BaseCommand):
             second_factor.reseal_all(),
             keys.reseal_all(),
             signing_keys.reseal_all(),
+            model_keys.reseal_all(),
         ]
         resealed, unopened = map(sum, zip(*counts, strict=True))
         self.stdout.write(f"Secrets encrypted with the newest key: {resealed:,}.")

@@ -42,19 +42,23 @@ def edit(request: HttpRequest) -> HttpResponse:
     price = PriceForm(request.POST if action == "price" else None, initial=PriceForm.typed(model.endpoint.spec.price))
     key = KeyForm(request.POST if action == "key" else None, auto_id="key_%s")
     undo = Reasoned(request.POST if action in ("remove", "reset") else None, auto_id="undo_%s")
+    own = Reasoned(request.POST if action in ("list", "unlist") else None, auto_id="own_%s")
 
     def change(**who_and_why: Any) -> None:
         if action == "remove":
             pricing.remove_model(name=name, **who_and_why)
+        elif own.is_bound:
+            pricing.take_own_keys(name=name, takes=action == "list", **who_and_why)
         elif action == "key":
             pricing.set_key(name=name, key=key.cleaned_data["key"], **who_and_why)
         else:
             pricing.set_price(name=name, rates=price.rates if action == "price" else None, **who_and_why)
 
-    posted = next((form for form in (price, key) if form.is_bound), undo)
+    posted = next((form for form in (price, key, own) if form.is_bound), undo)
     if _saved(request, posted, change, f"Removed {name}." if action == "remove" else f"Saved. {_IN_FORCE}"):
         return redirect("operator-models")
-    return _render(request, "operator/model.html", posted, {"model": model, "price": price, "key": key, "undo": undo})
+    forms = {"price": price, "key": key, "undo": undo, "own": own}
+    return _render(request, "operator/model.html", posted, {"model": model, **forms})
 
 
 def _saved(request: HttpRequest, form: Reasoned, service: Callable[..., None], done: str) -> bool:
