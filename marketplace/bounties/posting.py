@@ -17,6 +17,7 @@ from marketplace.bounties import closing, limits
 from marketplace.bounties.models import CATEGORIES, Bounty, Firing
 from marketplace.ledger import services as ledger
 from marketplace.ledger.kinds import TransferKind
+from marketplace.pricing import hopeless
 from marketplace.refusals import Conflict, Refusal, ShortWallet
 from marketplace.runs.models import SealedChecks
 from marketplace.runs.services import MAX_KEY_CHARS
@@ -96,6 +97,8 @@ def _require_sound(checks: Acceptance, reward_micros: int, hours: int, category:
             "file while it runs, but never what a row expects.",
             field="checks",
         )
+    if why := hopeless.why(checks):
+        raise Refusal(f"No delivery could pass these checks. {why}", field="checks")
     if not limits.MIN_REWARD_MICROS <= reward_micros <= limits.MAX_REWARD_MICROS:
         least, most = map(format_usd, (limits.MIN_REWARD_MICROS, limits.MAX_REWARD_MICROS))
         raise Refusal(f"A reward is between {least} and {most}.", field="reward_micros")

@@ -7,6 +7,7 @@ from functools import cached_property
 from django.db.models import Max, QuerySet, Sum
 
 from marketplace.accounts.models import User
+from marketplace.bounties.models import Bounty
 from marketplace.contests.models import Contest
 from marketplace.earnings.models import Sale
 from marketplace.ledger.kinds import TransferKind
@@ -30,10 +31,18 @@ class Claim:
     def is_buyers(self) -> bool:
         return self.side is Contest.Side.BUYER
 
+    @cached_property
+    def bounty(self) -> Bounty | None:
+        return Bounty.objects.filter(winner__run=self.run).first() if self.side is Contest.Side.POSTER else None
+
+    @property
+    def exists(self) -> bool:
+        return bool(self.is_buyers or self.bounty or (self.side is Contest.Side.GUARANTOR and self.run.guarantor_id))
+
     @property
     def wallet(self) -> Wallet:
-        wallet = self.run.wallet if self.is_buyers else self.run.guarantor
-        assert wallet, "only a guaranteed run has a guarantor's side"
+        wallet = self.bounty.wallet if self.bounty else self.run.wallet if self.is_buyers else self.run.guarantor
+        assert wallet, "the run has no such side"
         return wallet
 
     @property
@@ -55,6 +64,8 @@ class Claim:
     @property
     def sales(self) -> QuerySet[Sale]:
         """Those that were refunded too."""
+        if self.bounty:
+            return Sale.objects.filter(pk=self.bounty.sale_id or 0)
         if not self.is_buyers:
             return Sale.objects.none()
         return self.wallet.purchases.filter(subject__in=[run.reference for run in self.runs])
@@ -66,6 +77,8 @@ class Claim:
     @property
     def charges_micros(self) -> int:
         """What this side paid for model calls."""
+        if self.bounty:
+            return 0
         kind = TransferKind.CHARGE if self.is_buyers else TransferKind.COVER
         return _total(Transfer.objects.filter(kind=kind, reference__in=[run.reference for run in self.runs]))
 

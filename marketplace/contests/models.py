@@ -15,6 +15,7 @@ class Contest(models.Model):
     class Side(models.TextChoices):
         BUYER = "buyer"
         GUARANTOR = "guarantor"
+        POSTER = "poster"  # of the bounty that the run won
 
     class State(models.TextChoices):
         OPEN = "open"

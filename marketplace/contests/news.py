@@ -17,13 +17,14 @@ def of_opening(contest: Contest) -> None:
 
 def of_decision(contest: Contest) -> None:
     claim, is_upheld = Claim.of(contest), contest.state == Contest.State.UPHELD
-    purse = "the wallet that paid" if claim.is_buyers else "your stake"
+    has_paid_fees = claim.side is not Contest.Side.GUARANTOR
+    purse = "the wallet that paid" if has_paid_fees else "your stake"
     outcome = f"{format_usd(contest.refunded_micros)} is back in {purse}." if is_upheld else "Nothing is refunded."
-    own_page = f"/runs/{contest.run_id}/contest" if claim.is_buyers else f"/earnings/guarantees/{contest.run_id}"
+    own_page = _page_of(claim)
     yours = f"An operator has {contest.state} your contest of {_run(contest)}. {outcome}"
     letters.post(contest.claimant, f"Your contest was {contest.state}", yours, reason=contest.answer, path=own_page)
 
-    if claim.is_buyers:
+    if has_paid_fees:
         others, path = list(queries.earners(claim)), _SALES
         effect = "Your share of it is taken back." if is_upheld else "Your share of it stands."
     else:
@@ -31,6 +32,12 @@ def of_decision(contest: Contest) -> None:
     theirs = f"An operator has {contest.state} the {contest.side}'s contest of {_run(contest)}. {effect}"
     for other in others:
         letters.post(other, f"A contest was {contest.state}", theirs, reason=contest.answer, path=path)
+
+
+def _page_of(claim: Claim) -> str:
+    if claim.bounty:
+        return f"/bounties/{claim.bounty.pk}/contest"
+    return f"/runs/{claim.run.pk}/contest" if claim.is_buyers else f"/earnings/guarantees/{claim.run.pk}"
 
 
 def _run(contest: Contest) -> str:

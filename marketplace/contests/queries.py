@@ -39,6 +39,7 @@ def has_an_interest(user: User, contest: Contest) -> bool:
         user.pk in (contest.run.owner_id, contest.claimant_id)
         or user.memberships.filter(organisation__party=contest.run.wallet.party_id).exists()
         or earners(whole).filter(pk=user.pk).exists()
+        or earners(Claim.of(contest)).filter(pk=user.pk).exists()
         or any(is_insider(user, run.version.listing) or run.version.listing.owner_id == user.pk for run in whole.runs)
     )
 

@@ -29,8 +29,8 @@ def contest(*, user: User, run: Run, side: Contest.Side = Contest.Side.BUYER, re
     accounts.lock(user)
     standing.require_unsuspended(user)
     claim = Claim(_lock(run), side)
-    if not (claim.is_buyers or run.guarantor_id) or claim.claimant != user:
-        raise Forbidden("Only a run's buyer or its guarantor can contest it.")
+    if not claim.exists or claim.claimant != user:
+        raise Forbidden("Only a run's buyer, its guarantor or the poster of a bounty that it won can contest it.")
     _lock_wallets(claim)
     if why := claim.why_not(now=now):
         raise Conflict(why)

@@ -51,6 +51,7 @@ def test_a_bad_bounty_is_refused_by_its_field_and_moves_nothing(buyer, monkeypat
         ("title", "x" * 101),
         ("goal", "a\0b"),
         ("checks", Acceptance(commands=["true"])),
+        ("checks", Acceptance(rows=[{"run": "false", "expect": "42"}])),
         ("reward_micros", limits.MIN_REWARD_MICROS - 1),
         ("reward_micros", 10**30),
         ("reward_micros", 1_000_001),

@@ -7,11 +7,13 @@ from django.utils import timezone
 
 from marketplace.bounties import closing, rules
 from marketplace.bounties.models import Bounty
+from marketplace.contests.models import Contest
 from marketplace.runs.models import Run
-from tests.support.bounties import FILES, enter, post, team_of
+from tests.support.bounties import FILES, enter, post, team_of, won
 from tests.support.deals import TEAM, ended, has
 from tests.support.listings import published
 from tests.support.operators import made_operator
+from tests.support.runs import audit
 
 TYPED = {
     "nonce": "n",
@@ -91,3 +93,17 @@ def test_after_a_takedown_only_its_poster_reads_the_job(buyer, person, client):
     assert (client.get(at).status_code, "The reason given: Abuse." in buyer.browser.get(at).text) == (404, True)
     seen = [creator.browser.get(at), creator.browser.get("/bounties/entered"), creator.api.get(f"/api/v1{at}")]
     assert [("taken down" in each.text, "RUDE" in each.text) for each in seen] == [(True, False)] * 3
+
+
+def test_a_poster_contests_an_award_and_has_the_reward_back(buyer, person):
+    operator, winner, bounty = made_operator(person()), person(), post(buyer)
+    at = f"/bounties/{bounty.pk}/contest"
+    assert buyer.browser.get(at).status_code == 404
+    won(bounty, winner)
+    assert "the reward of $0.50 goes back" in buyer.browser.get(at).text
+    buyer.browser.post(at, {"reason": "It prints every number."})
+    console = f"/operator/contests/{Contest.objects.get().pk}"
+    assert ("python main.py" in operator.browser.get(console).text, audit()) == (True, [])
+    operator.browser.post(console, {"action": "uphold_all", "reason": "A trick."})
+    assert (has(buyer), has(winner), audit()) == (1_000_000, 990_000, [])
+    assert "paid, and later refunded" in buyer.browser.get(f"/bounties/{bounty.pk}").text

@@ -1,11 +1,11 @@
-"""Asking for a refund: a buyer on the run's page, a guarantor among their earnings."""
+"""Asking for a refund: a buyer on the run's page, a guarantor among their earnings, a poster on their bounty's."""
 
 from uuid import UUID
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 from django.utils import timezone
@@ -18,6 +18,7 @@ from marketplace.ledger.services import wallet_of
 from marketplace.refusals import Refusal
 from marketplace.web.context import signed_in
 from marketplace.web.viewing import own_run
+from marketplace.web.views.bounties import own_bounty
 
 ROWS_PER_PAGE = 25
 
@@ -41,6 +42,14 @@ def guarantees(request: HttpRequest) -> HttpResponse:
 def as_guarantor(request: HttpRequest, guaranteed_run: UUID) -> HttpResponse:
     run = get_object_or_404(queries.guarantees_paid_by(wallet_of(signed_in(request).party)), pk=guaranteed_run)
     return _page(request, Claim(run, Contest.Side.GUARANTOR), "contests/guarantee.html")
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@login_required
+def as_poster(request: HttpRequest, bounty_id: UUID) -> HttpResponse:
+    if (won := own_bounty(request, bounty_id).winner) is None:
+        raise Http404
+    return _page(request, Claim(won.run, Contest.Side.POSTER), "contests/bounty.html")
 
 
 def _page(request: HttpRequest, claim: Claim, template: str) -> HttpResponse:
@@ -71,6 +80,7 @@ def _page(request: HttpRequest, claim: Claim, template: str) -> HttpResponse:
 
 routes = [
     path("runs/<uuid:run_id>/contest", as_buyer, name="contest"),
+    path("bounties/<uuid:bounty_id>/contest", as_poster, name="contest-bounty"),
     path("earnings/guarantees", guarantees, name="guarantees"),
     path("earnings/guarantees/<uuid:guaranteed_run>", as_guarantor, name="guarantee"),
 ]

@@ -51,8 +51,9 @@ def _seen(request: HttpRequest) -> int | None:
 
 def _evidence(claim: Claim) -> dict[str, Any]:
     run = claim.run
+    buyers = orders.order_of(run).acceptance if run.owner.is_active else None
     return {
         "verdict": verdicts.panel(Viewing(run)),
-        "acceptance": orders.order_of(run).acceptance if run.owner.is_active else None,
+        "acceptance": claim.bounty.sealed.acceptance if claim.bounty else buyers,
         "sales": claim.sales.select_related("listing").prefetch_related("shares").order_by("pk"),
     }
