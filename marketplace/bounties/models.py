@@ -44,6 +44,7 @@ class Bounty(models.Model):
     # The poster's own copies, which outlive the winner's account.
     delivery = models.OneToOneField(Upload, on_delete=models.SET_NULL, null=True, related_name="+")
     receipt = models.TextField(blank=True)
+    salted_checks = models.TextField(blank=True, db_default="", default="")  # the line that the receipt commits to
 
     class Meta:
         indexes = [models.Index(fields=["deadline"], condition=Q(state="open"), name="open_bounties")]

@@ -87,7 +87,7 @@ def erase(bounties: QuerySet[Bounty]) -> None:
     """Closed ones, down to the amounts and times that `audit` checks the ledger against."""
     SealedChecks.objects.filter(bounty__in=bounties).update(checks={})
     Firing.objects.filter(bounty__in=bounties, entry=None).delete()
-    bounties.update(title="A deleted bounty", goal="", idempotency_key="", receipt="", delivery=None)
+    bounties.update(title="A deleted bounty", goal="", idempotency_key="", receipt="", salted_checks="", delivery=None)
 
 
 def _require_sound(checks: Acceptance, reward_micros: int, hours: int, category: str, key: str) -> None:

@@ -17,7 +17,7 @@ _ON_SHOW = Q(taken_down_for="", poster__suspended_at=None, poster__is_active=Tru
 
 def everything() -> QuerySet[Bounty]:
     """Newest first, each with its `entry_count`."""
-    bounties = Bounty.objects.select_related("poster__profile").defer("receipt")
+    bounties = Bounty.objects.select_related("poster__profile").defer("receipt", "salted_checks")
     return bounties.annotate(entry_count=Count("entries")).order_by("-created_at")
 
 
@@ -31,6 +31,10 @@ def closed() -> QuerySet[Bounty]:
 
 def posted_by(user: User) -> QuerySet[Bounty]:
     return everything().filter(poster=user)
+
+
+def won_by(user: User) -> QuerySet[Bounty]:
+    return Bounty.objects.filter(winner__run__owner=user)
 
 
 def reachable_by(user: User | None) -> QuerySet[Bounty]:
@@ -121,4 +125,6 @@ def _with_progress() -> QuerySet[Entry]:
     finished = JournalEntry.objects.filter(run=OuterRef("run"), type="step.finished").values("run")
     steps_done = Coalesce(Subquery(finished.annotate(count=Count("pk")).values("count")), 0)
     rows = Entry.objects.select_related("bounty", "run__version__listing", "run__owner__profile")
-    return rows.defer("bounty__receipt", "run__version__template").annotate(steps_done=steps_done)
+    return rows.defer("bounty__receipt", "bounty__salted_checks", "run__version__template").annotate(
+        steps_done=steps_done
+    )

@@ -2,15 +2,16 @@ from uuid import UUID
 
 from django.utils import timezone
 
-from marketplace.bounties import closing, rules
+from marketplace.bounties import closing, deliveries, rules
 from marketplace.bounties.models import Bounty
 from marketplace.config.celery import app
 from marketplace.runs import dispatch
 
 
 def award(run_id: str) -> None:
-    for bounty in Bounty.objects.filter(entries__run=UUID(run_id)):
-        closing.decide(bounty=bounty, now=timezone.now())
+    entered = Bounty.objects.filter(entries__run=UUID(run_id))
+    closing.decide(bounty=entered.get(), now=timezone.now())
+    deliveries.keep_receipts(entered)
 
 
 def sweep() -> None:

@@ -7,6 +7,7 @@ from django.db.models import Q
 
 from agents_runtime.core.money import format_usd
 from marketplace.accounts.models import User
+from marketplace.bounties import deliveries
 from marketplace.bounties import queries as bounties
 from marketplace.catalog.models import Listing
 from marketplace.contests import queries as contests
@@ -65,6 +66,7 @@ def delete(*, user: User) -> None:
     stakes.give_up_demo_stake(user)
     ledger.give_up_demo_credit(party=user.party, reference=f"deletion:{user.pk}")
     leaving.give_up_remainder(user.party)
+    deliveries.keep_receipts(bounties.won_by(user))
     leftovers.note(user)
     _blank(user)
     abandoned = _abandoned_teams(user)

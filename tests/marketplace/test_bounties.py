@@ -1,5 +1,6 @@
 """A bounty's money: escrow, entries, stakes and the award."""
 
+import zipfile
 from datetime import timedelta
 
 import pytest
@@ -21,6 +22,7 @@ from tests.support.bounties import FILES, enter, post, team_of, won
 from tests.support.deals import TEAM, ended, has
 from tests.support.listings import published
 from tests.support.operators import logged, made_operator
+from tests.support.receipts import verify
 from tests.support.runs import audit
 
 
@@ -198,7 +200,7 @@ def test_a_rule_enters_what_fits_once_and_says_why_it_skipped_the_rest(person):
     assert (Firing.objects.get().bounty, audit()) == (fitting, [])
 
 
-def test_the_delivery_outlives_its_maker_and_open_escrow_delays_a_deletion(buyer, person):
+def test_the_delivery_outlives_its_maker_and_open_escrow_delays_a_deletion(buyer, person, tmp_path):
     bounty, winner, staker = post(buyer), person(), person()
     ended(enter(staker, bounty, 1_000).run, "acceptance_failed")
     entry = enter(winner, bounty)
@@ -212,7 +214,10 @@ def test_the_delivery_outlives_its_maker_and_open_escrow_delays_a_deletion(buyer
         deletion.delete(user=user)
     for minutes in (1, 2, 3, 4):
         leftovers.clear_next(now=later(minutes=minutes))
-    assert files.read(bounty.delivery.manifest["main.py"]) == FILES["main.py"]
+    (download := tmp_path / "delivery.zip").write_bytes(buyer.browser.get(f"/bounties/{bounty.pk}/download").content)
+    assert zipfile.ZipFile(download).read("main.py") == FILES["main.py"]
+    status, printed = verify(download, "--rerun")
+    assert (status, "passed: Acceptance row 1" in printed) == (0, True), printed
     deletion.delete(user=buyer)
     bounty.refresh_from_db()
     assert (bounty.goal, bounty.sealed.checks, bounty.delivery, bounty.receipt, audit()) == ("", {}, None, "", [])
