@@ -69,7 +69,7 @@ def audit(arguments: Namespace) -> int:
             cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")  # runs may go on meanwhile
             faults = list(books.faults())
             checked = f"Transfers: {Transfer.objects.count():,}. Runs: {Run.objects.count():,}."
-            clean = "The ledger balances and agrees with every run."
+            clean = "The ledger balances and agrees with every run and payment."
             if not Transfer.objects.exists():
                 clean = f"The ledger is empty. If it should not be, check AGENTSTORE_HOME ({home()}) and DATABASE_URL."
         faults += books.faults_at_stripe()

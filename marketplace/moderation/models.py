@@ -27,6 +27,8 @@ class Action(models.Model):
         CHOOSE_MODEL = "choose_model", "Chose the model"
         UPHOLD = "uphold", "Upheld"
         SET_TERMS = "set_terms", "Set the terms"
+        WRITE_OFF = "write_off", "Wrote off the debt"
+        RECHECK = "recheck", "Asked Stripe again"
 
     at = models.DateTimeField(db_default=Now())
     operator = models.ForeignKey(User, on_delete=models.PROTECT, null=True, related_name="+")  # None: the command line

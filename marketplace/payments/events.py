@@ -10,6 +10,7 @@ from django.utils import timezone
 from marketplace import gateway
 from marketplace.payments import looking
 from marketplace.payments.models import Event
+from marketplace.payouts import following
 
 MAX_BYTES = 256 * 1024
 MAX_ATTEMPTS = 10
@@ -81,6 +82,12 @@ def _act_on(event: Event) -> None:
     elif event.payment_id:
         top_up = looking.find(payment_id=event.payment_id)
     else:
+        following.handle(_as_stripes(event))
         return
     if top_up:
         looking.look(top_up)
+
+
+def _as_stripes(event: Event) -> gateway.Event:
+    is_live = gateway.mode() == gateway.Mode.LIVE
+    return gateway.Event(event.id, event.type, event.object_id, event.object_kind, "", is_live, event.received_at)

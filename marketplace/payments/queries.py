@@ -1,9 +1,17 @@
-from django.db.models import Q, QuerySet
+from django.db.models import Q, QuerySet, Sum
 
 from marketplace.accounts.models import User
-from marketplace.ledger.models import Currency, Wallet
+from marketplace.ledger.kinds import TransferKind
+from marketplace.ledger.models import Currency, Transfer, Wallet
 from marketplace.organisations.queries import owned_by
 from marketplace.payments.models import Dispute, Refund, TopUp
+
+_TOTALS = {
+    "Paid in": (TransferKind.TOP_UP, ""),
+    "Refunded": (TransferKind.TOP_UP_REFUND, TransferKind.TOP_UP_REFUND_FAILED),
+    "Disputed": (TransferKind.DISPUTE, TransferKind.DISPUTE_ENDED),
+    "Written off": (TransferKind.WRITE_OFF, TransferKind.WRITE_OFF_RECOVERED),
+}
 
 
 def everyones() -> QuerySet[TopUp]:
@@ -27,3 +35,11 @@ def in_trouble() -> QuerySet[TopUp]:
     return everyones().filter(
         ~Q(fault="") | Q(state=TopUp.State.MISMATCHED) | Q(pk__in=disputed) | Q(pk__in=unanswered)
     )
+
+
+def totals() -> dict[str, int]:
+    """Over all wallets and all time, each less what was undone."""
+    moved = Transfer.objects.filter(source__wallet__currency=Currency.in_use())
+    kinds = [kind for pair in _TOTALS.values() for kind in pair if kind]
+    sums = dict(moved.filter(kind__in=kinds).values_list("kind").annotate(total=Sum("amount_micros")))
+    return {name: int(sums.get(done, 0) - sums.get(undone, 0)) for name, (done, undone) in _TOTALS.items()}

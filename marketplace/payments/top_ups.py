@@ -45,9 +45,10 @@ def start(*, by: User, wallet: Wallet, amount_micros: int, origin: str, key: str
 
 def open_checkout(top_up: TopUp) -> None:
     """Nobody gets a checkout's address before it is saved, so one whose reply is lost cannot be paid."""
+    if top_up.can_be_paid:
+        modes.require_same_as(top_up)
     if top_up.state != TopUp.State.STARTING:
         return
-    modes.require_same_as(top_up)
     try:
         checkout = gateway.create_checkout(
             key=top_up.reference,

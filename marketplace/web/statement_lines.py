@@ -5,10 +5,14 @@ from dataclasses import dataclass
 
 from django.urls import reverse
 
+from marketplace.bounties import models as bounties
+from marketplace.bounties.queries import reachable_by
+from marketplace.contests import models as contests
 from marketplace.earnings import models as earnings
 from marketplace.ledger.kinds import OWNERS_ACCOUNTS, AccountKind
 from marketplace.ledger.models import Transfer
 from marketplace.payments import models as payments
+from marketplace.payouts import models as payouts
 from marketplace.runs import models as runs
 from marketplace.runs import queries, shared_wallets
 from marketplace.web.purses import Purse
@@ -34,11 +38,12 @@ class Line:
 
     @property
     def other_changes(self) -> list[tuple[str, int]]:
-        others = ((name, self.change_to(kind)) for kind, name in OWNERS_ACCOUNTS.items())
-        return [(name, micros) for name, micros in others if micros and name != OWNERS_ACCOUNTS[AccountKind.AVAILABLE]]
+        others = (kind for kind in OWNERS_ACCOUNTS if kind is not AccountKind.AVAILABLE)
+        return [(OWNERS_ACCOUNTS[kind], micros) for kind in others if (micros := self.change_to(kind))]
 
 
 Links = Iterator[tuple[str, Link]]
+Finder = Callable[[Purse, set[str]], Links]
 
 
 def lines(purse: Purse, transfers: Sequence[Transfer]) -> list[Line]:
@@ -84,8 +89,29 @@ def _top_ups(purse: Purse, ids: set[str]) -> Links:
     return ((each, Link("Payment", reverse("top-up", args=[each]))) for each in ids)
 
 
+def _bounties(purse: Purse, ids: set[str]) -> Links:
+    for bounty in reachable_by(purse.user).filter(pk__in=ids):
+        yield str(bounty.pk), Link("Bounty", reverse("bounty", args=[bounty.pk]), bounty.title)
+
+
+def _contests(purse: Purse, ids: set[str]) -> Links:
+    for contest in purse.user.contests.filter(pk__in=ids):
+        page = "contest" if contest.side == contests.Contest.Side.BUYER else "guarantee"
+        yield str(contest.pk), Link("Your contest", reverse(page, args=[contest.run_id]))
+
+
+def _all_on(page: str, text: str) -> Finder:
+    return lambda purse, ids: ((each, Link(text, reverse(page))) for each in ids)
+
+
 # By the beginning of a reference. Each is given the rest, and leaves out what the reader may not see.
-_FINDERS: dict[str, Callable[[Purse, set[str]], Links]] = {
+_FINDERS: dict[str, Finder] = {
     runs.REFERENCE_PREFIX: _runs,
     payments.REFERENCE_PREFIX: _top_ups,
+    bounties.REFERENCE_PREFIX: _bounties,
+    contests.REFERENCE_PREFIX: _contests,
+    payouts.REFERENCE_PREFIX: _all_on("earnings-payouts", "Payouts"),
+    "kept:": _all_on("earnings", "Earnings"),
+    "repaid:": _all_on("earnings", "Earnings"),
+    "stake:": _all_on("stake", "Your stake"),
 }

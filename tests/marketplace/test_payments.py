@@ -14,10 +14,12 @@ from marketplace.books import audit as books
 from marketplace.ledger import queries as balances
 from marketplace.ledger import services as ledger
 from marketplace.ledger.kinds import TransferKind
-from marketplace.payments import booking, debts, events, looking, modes, reconciler, refunds
+from marketplace.payments import booking, events, looking, modes, reconciler, refunds
 from marketplace.payments.models import Event, Refund, TopUp
+from marketplace.payouts import following
 from marketplace.personal_data import deletion
 from marketplace.refusals import Conflict, NoPayments, ShortWallet
+from tests.support.operators import logged, made_operator
 from tests.support.organisations import organisation
 from tests.support.payments import USD, faults, reconcile, started, topped_up
 from tests.support.runs import launch
@@ -179,7 +181,7 @@ def test_a_refund_may_be_heard_of_before_its_credit(stripe, payer):
     assert faults() == []
 
 
-def test_failed_handling_is_retried_up_to_a_limit(stripe, payer, monkeypatch):
+def test_failed_handling_is_retried_up_to_a_limit_and_then_by_the_operator(stripe, payer, buyer, monkeypatch):
     monkeypatch.setattr(events, "MAX_ATTEMPTS", 3)
     started(payer)
     stripe.pay()
@@ -191,7 +193,10 @@ def test_failed_handling_is_retried_up_to_a_limit(stripe, payer, monkeypatch):
         reconcile(days=days)
     event.refresh_from_db()
     assert (event.attempts, event.due_at, available(payer)) == (3, None, 0)
-    assert events.try_again(event, now=timezone.now())
+    console = made_operator(buyer).browser
+    assert "Given up" in console.get("/operator/payments?show=events").text
+    console.post(f"/operator/payments/events/{event.pk}", {"action": "again"})
+    assert logged() == [("recheck", f"event {event.pk}", "", {}, {})]
     assert (available(payer), events.failing().count()) == (20 * USD, 0)
 
 
@@ -206,6 +211,15 @@ def test_the_reconciler_finds_lost_refunds_and_disputes_a_batch_at_a_time(stripe
         assert len(faults()) == 1
     reconcile()
     assert (available(payer), faults()) == (19 * USD, [])
+
+
+def test_an_event_about_a_transfer_goes_to_payouts(stripe, payer, monkeypatch):
+    monkeypatch.setattr(following, "handle", (heard := []).append)
+    started(payer)
+    stripe.pay()
+    about_a_transfer = {"type": "transfer.reversed", "data": {"object": {"object": "transfer", "id": "tr_1"}}}
+    stripe.deliver([stripe.take_events()[-1] | about_a_transfer] * 2)
+    assert [(each.object_kind, each.object_id) for each in heard] == [("transfer", "tr_1")]
 
 
 def test_a_slow_look_cannot_undo_a_later_one(stripe, payer):
@@ -295,17 +309,21 @@ def test_money_follows_what_a_dispute_withdrew_whatever_its_status(stripe, payer
     assert (state(top_up), bool(top_up.due_at), list(books.faults())) == ("paid", True, [])
 
 
-def test_a_dispute_that_is_won_first_repays_what_was_written_off(stripe, payer):
+def test_a_dispute_that_is_won_first_repays_what_was_written_off(stripe, payer, buyer):
     top_up = topped_up(stripe, payer)
     spend(payer, 15 * USD)
     dispute = stripe.dispute(top_up.payment_id)
     stripe.deliver()
-    with pytest.raises(Conflict, match=r"now \$15.00"):
-        debts.write_off(wallet=payer.wallet, amount_micros=USD)
-    debts.write_off(wallet=payer.wallet, amount_micros=15 * USD)
-    assert available(payer) == 0
+    console, page = made_operator(buyer).browser, f"/operator/payments/wallets/{payer.wallet.pk}"
+    assert page in console.get("/operator/payments?show=debts").text
+    assert str(top_up.pk) in console.get("/operator/payments?show=attention").text
+    form = {"action": 15 * USD, "reason": "Not worth chasing."}
+    assert made_operator(payer).browser.post(page, form).status_code == 403
+    assert "The debt is now $15.00" in console.post(page, form | {"action": USD}).text
+    assert [console.post(page, form).status_code for _ in range(2)] == [302, 409]
+    assert (available(payer), [line[0] for line in logged()]) == (0, ["write_off"])
     stripe.close_dispute(dispute, won=True)
-    stripe.deliver()
+    console.post(f"/operator/payments/top-ups/{top_up.pk}", {"action": "look"})
     assert (available(payer), faults()) == (5 * USD, [])
 
 

@@ -34,6 +34,7 @@ from marketplace.installs import services as installs
 from marketplace.ledger import services as ledger
 from marketplace.moderation import reports
 from marketplace.organisations import invitations
+from marketplace.payments.models import Event
 from marketplace.ratings import services as ratings
 from marketplace.runs import drafts as check_drafts
 from marketplace.runs import equipping, leases, services, sharing
@@ -202,6 +203,8 @@ def of_the_account(owner, member, firm, outsider):
         "secret_id": secret.pk,
         "top_up_id": ledger.wallet_of(firm.party).top_ups.create(amount_micros=1, state="expired").pk,
         "key_id": model_keys.save(owner=owner, url="https://a.example", key="long-enough", now=timezone.now()).pk,
+        "event_id": Event.objects.create(id="evt_1").pk,
+        "wallet_id": owner.wallet.pk,
         "token_id": owner.tokens.get().pk,
         "user_id": owner.pk,
         "address_change": addresses.key_to_change(user=owner, to="new@example.com"),

@@ -2,7 +2,7 @@
 
 from django.urls import path
 
-from marketplace.web.views.operator import audit, bounties, contests, directory, queue, tariffs, terms
+from marketplace.web.views.operator import audit, bounties, contests, directory, payments, queue, tariffs, terms
 from marketplace.web.views.operator.console import View, for_operators
 
 _READ = [
@@ -12,6 +12,7 @@ _READ = [
     ("/skills", directory.skills, "operator-skills"),
     ("/users", directory.users, "operator-users"),
     ("/contests", contests.contests, "operator-contests"),
+    ("/payments", payments.overview, "operator-payments"),
     ("/log", audit.log_page, "operator-log"),
     ("/log.csv", audit.download, "operator-log-csv"),
 ]
@@ -23,6 +24,9 @@ _READ_AND_CHANGE: list[tuple[str, View, str]] = [
     ("/bounties/<uuid:bounty_id>", bounties.one_bounty, "operator-bounty"),
     ("/users/<int:user_id>", directory.one_user, "operator-user"),
     ("/contests/<int:contest_id>", contests.one_contest, "operator-contest"),
+    ("/payments/top-ups/<uuid:top_up_id>", payments.one_top_up, "operator-top-up"),
+    ("/payments/events/<str:event_id>", payments.one_event, "operator-event"),
+    ("/payments/wallets/<int:wallet_id>", payments.one_wallet, "operator-wallet"),
     ("/terms", terms.edit, "operator-terms"),
     ("/models", tariffs.overview, "operator-models"),
     ("/models/new", tariffs.add, "operator-add-model"),
