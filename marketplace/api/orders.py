@@ -82,7 +82,7 @@ class Fork(APIView):
 
 
 class Buy(APIView):
-    @extend_schema(request=shapes.PriceSerializer, responses=shapes.RunSerializer)
+    @extend_schema(request=shapes.PurchaseSerializer, responses=shapes.RunSerializer)
     def post(self, request: Request, run_id: UUID) -> Response:
-        buying.buy(run=run_of(request, run_id), **valid(shapes.PriceSerializer, request.data))
+        buying.buy(run=run_of(request, run_id), **valid(shapes.PurchaseSerializer, request.data))
         return Response(shapes.RunSerializer(run_of(request, run_id)).data)

@@ -28,7 +28,7 @@ from marketplace.payments import events, queries, refunds, statements, top_ups
 from marketplace.payments.models import TopUp
 
 
-class AmountSerializer(Shape):
+class CentsSerializer(Shape):
     amount_micros = serializers.IntegerField(help_text="In whole cents.")
 
 
@@ -36,17 +36,17 @@ class WhoseWalletSerializer(Shape):
     organisation = serializers.UUIDField(required=False, help_text="One that you own. Leave out for your own wallet.")
 
 
-class NewTopUpSerializer(AmountSerializer, WhoseWalletSerializer):
+class NewTopUpSerializer(CentsSerializer, WhoseWalletSerializer):
     pass
 
 
-class RefundSerializer(AmountSerializer):
+class RefundSerializer(CentsSerializer):
     id = serializers.UUIDField()
     state = serializers.CharField(help_text="requested, pending, succeeded or failed.")
     created_at = serializers.DateTimeField()
 
 
-class TopUpSummarySerializer(AmountSerializer):
+class TopUpSummarySerializer(CentsSerializer):
     id = serializers.UUIDField()
     state = serializers.CharField(help_text=f"One of {', '.join(TopUp.State.values)}.")
     is_test = serializers.BooleanField()
@@ -106,9 +106,9 @@ class OneTopUp(APIView):
 
 
 class Refunds(APIView):
-    @extend_schema(request=AmountSerializer, responses={201: RefundSerializer}, parameters=[IDEMPOTENCY_KEY])
+    @extend_schema(request=CentsSerializer, responses={201: RefundSerializer}, parameters=[IDEMPOTENCY_KEY])
     def post(self, request: Request, top_up_id: UUID) -> Response:
-        top_up, given = _top_up(request, top_up_id), valid(AmountSerializer, request.data)
+        top_up, given = _top_up(request, top_up_id), valid(CentsSerializer, request.data)
         refund = refunds.request(by=user_of(request), top_up=top_up, key=key_of(request), **given)
         return Response(RefundSerializer(refund).data, 201)
 

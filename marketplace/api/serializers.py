@@ -195,7 +195,7 @@ class UploadSerializer(Shape):
     note = serializers.CharField(help_text="What was left out.")
 
 
-class PriceSerializer(Shape):
+class PurchaseSerializer(Shape):
     price_micros = serializers.IntegerField(min_value=0, help_text="As the run's `offer` gives it.")
 
 
