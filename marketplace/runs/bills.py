@@ -39,6 +39,11 @@ def as_settled(run: Run) -> Bill:
     return _bill(run, owes_fee=_has_earned(run) and run.paid_micros > _bill(run, owes_fee=False).paid_micros)
 
 
+def bought_afterwards(run: Run) -> Sale | None:
+    """A withheld delivery's price, which is no part of the bill that ended the run."""
+    return Sale.objects.filter(subject=run.reference, kind=Sale.Kind.DELIVERY).first()
+
+
 def why_no_fee(run: Run) -> str:
     """Of a run that has ended. Empty if it paid a fee, or never had one."""
     if not run.fee_micros or (_has_earned(run) and (run.guarantor_id or as_settled(run).fee_micros)):

@@ -51,8 +51,7 @@ def strike(run: Run, order: Order, seen: Price | None = None) -> None:
     listing, earlier = run.version.listing, run.continues
     quoted = _left_of(earlier) if earlier else _listed(run.owner, listing, run.wallet.party_id)
     price = quoted.price
-    if quoted.unavailable:
-        raise Conflict(quoted.unavailable)
+    _require_open(quoted)
     if seen is not None and not _is_agreed(price, seen=seen, listed=Price.of(listing)):
         raise price.changed()
     _require_fit(price, order)
@@ -69,8 +68,9 @@ def pledge(run: Run) -> None:
     """The part of a deal that needs the launch's locks, since another launch may have got there first."""
     if run.continues:
         run.continues.refresh_from_db(fields=["is_withheld"])  # it may have been bought meanwhile
-        if (price := _left_of(run.continues).price) != price_of(run):
-            raise price.changed()
+        _require_open(quoted := _left_of(run.continues))
+        if quoted.price != price_of(run):
+            raise quoted.price.changed()
     if run.guarantor is None:
         return
     listing, party_id = run.version.listing, run.wallet.party_id
@@ -119,6 +119,9 @@ def _left_of(earlier: Run) -> Quote:
         return Quote(Price(), "A continuation is the same job, so there is no further fee.")
     if not (listing.owner and listing.owner.is_active):
         return Quote(Price(), "This team's creator has left the store, so there is no fee.")
+    if earlier.is_withheld and not earlier.hired_by_id and earlier.continuations.exists():
+        # Paying once reveals every run of the job, so it must not branch.
+        return Quote(price, unavailable="This run has been continued already. Go on from the later run.")
     if price.pricing == Pricing.ONE_TIME and _has_bought(party_id, listing):
         return Quote(Price(), "You have bought this team, so there is no fee.")
     if price.is_guaranteed and earlier.paid_micros:
@@ -148,6 +151,11 @@ def _with_availability(quoted: Quote, listing: Listing, user: User | None, party
 def _is_agreed(price: Price, *, seen: Price, listed: Price) -> bool:
     """Nobody minds a fee that has gone, unless a guarantee has gone with it."""
     return price == seen or (price.is_free and (seen == listed or not seen.is_guaranteed))
+
+
+def _require_open(quoted: Quote) -> None:
+    if quoted.unavailable:
+        raise Conflict(quoted.unavailable)
 
 
 def _require_fit(price: Price, order: Order) -> None:

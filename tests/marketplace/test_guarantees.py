@@ -64,7 +64,7 @@ def test_a_buyer_gets_only_so_many_failures(buyer, person, monkeypatch):
         ended(order(buyer, one), not_a_failure)
     ended(order(buyer, one), "acceptance_failed")
     out_of_cover = ended(order(buyer, one), "cap_reached")
-    services.continue_run(run=out_of_cover, cap_micros=100_000)  # it may yet fail
+    order(buyer, one)  # it may yet fail
     for more in lambda: order(buyer, one), lambda: services.continue_run(run=out_of_cover, cap_micros=100_000):
         with pytest.raises(Conflict, match="3 guaranteed runs on one team"):
             more()

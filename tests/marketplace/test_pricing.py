@@ -19,7 +19,8 @@ from marketplace.installs import services as installs
 from marketplace.personal_data import deletion
 from marketplace.pricing.prices import Price
 from marketplace.pricing.services import set_price
-from marketplace.runs import services
+from marketplace.refusals import Conflict
+from marketplace.runs import buying, services
 from marketplace.runs.models import Run
 from marketplace.studio import publishing as studio
 from tests.support.carrying import carried
@@ -170,9 +171,10 @@ def test_an_unpaid_deal_outlives_a_change_of_price_and_a_purchase_outlives_all(b
     version = priced(person(), "per_success")
     stopped = ended(order(buyer, version), "stopped")
     reprice(version, "one_time", 20_000)
-    for _ in range(2):
-        linked = services.continue_run(run=Run.objects.get(pk=stopped.pk), cap_micros=200_000)
-        assert (linked.pricing, linked.fee_micros, linked.is_withheld) == ("per_success", 100_000, True)
+    linked = services.continue_run(run=Run.objects.get(pk=stopped.pk), cap_micros=200_000)
+    assert (linked.pricing, linked.fee_micros, linked.is_withheld) == ("per_success", 100_000, True)
+    with pytest.raises(Conflict, match="continued already"):
+        services.continue_run(run=stopped, cap_micros=200_000)
     ended(order(buyer, version))
     reprice(version, "per_run", 50_000)
     assert order(buyer, version).fee_micros == 0
@@ -203,6 +205,8 @@ def test_a_bill_says_what_was_paid_and_why_there_was_no_fee(buyer, person):
         bill = buyer.api.get(f"/api/v1/runs/{run.pk}/receipt").json()["bill"]
         assert (bill["work_micros"] + bill["fee_micros"], bill["no_fee_because"]) == (run.paid_micros, why)
     assert "$0.11" in words(buyer.browser.get("/runs"))
+    buying.buy(run=(run := ended(order(buyer, sure), "stopped", files={"main.py": b"1"})), price_micros=90_000)
+    assert "Afterwards you bought the work for $0.09." in words(buyer.browser.get(f"/runs/{run.pk}/receipt"))
 
 
 def test_an_organisation_sees_whose_fee_it_paid(buyer, person):
@@ -270,10 +274,11 @@ def test_a_creator_who_leaves_takes_their_prices_and_stake_but_not_the_books(buy
     earnings.refund(Sale.objects.filter(pk=earnings.sell(Sale.Kind.DELIVERY, split=for_listing(unrun), **sold).pk))
     run = order(buyer, version)
     assert "Buyers' runs at your prices have not ended (1)" in " ".join(deletion.obstacles(creator))
-    ended(run, "cap_reached")
+    ended(run, "cap_reached", files={"main.py": b"1"})
 
     deletion.delete(user=creator)
     earnings.mature(now=timezone.now() + timedelta(days=8))
     assert (has(creator), has(creator, "stake"), Sale.objects.get().listing) == (0, 0, None)
+    assert "has left the store" in buying.offer(Run.objects.get(pk=run.pk)).why_not
     assert services.continue_run(run=Run.objects.get(pk=run.pk), cap_micros=100_000).pricing == "free"
     assert audit() == []

@@ -8,6 +8,7 @@ register = template.Library()
 register.filter("launch_price", deals.price_of)
 register.filter("with_work", Price.with_work)
 register.filter("bill", bills.as_settled)
+register.filter("bought_afterwards", bills.bought_afterwards)
 register.filter("why_no_fee", bills.why_no_fee)
 
 
