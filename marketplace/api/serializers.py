@@ -317,6 +317,8 @@ class BillSerializer(Shape):
     work_micros = serializers.IntegerField(help_text="What you paid for calls.")
     fee_micros = serializers.IntegerField()
     covered_micros = serializers.IntegerField(help_text="What the creator's guarantee paid.")
+    hired_micros = serializers.IntegerField(help_text="What you paid hired teams and people.")
+    own_key_micros = serializers.IntegerField(help_text="Calls on your own key, which your provider bills.")
     paid_micros = serializers.IntegerField()
     no_fee_because = serializers.CharField(allow_null=True)
 

@@ -77,6 +77,13 @@ def test_a_creator_sees_what_a_price_would_earn_and_then_sets_it(person):
     assert person().api.get(f"/api/v1/teams/{listing.slug}").json()["price"] == asked
 
 
+def test_a_creator_is_warned_of_a_price_at_which_nobody_could_launch(buyer):
+    listing = priced(buyer, "free", 0, template=team("- {id: one, hire: {team: solo, goal: hi, cap: 0.01}}")).listing
+    for pricing, is_warned in ("guaranteed", True), ("per_success", False):
+        page = buyer.browser.get(f"/studio/teams/{listing.slug}/price", {"pricing": pricing, "price": 1, "cover": 1})
+        assert ("no buyer could launch it" in page.text) == is_warned
+
+
 def test_a_program_sets_a_price(person):
     path = f"teams/{priced(creator := person(), 'per_run').listing.slug}/price"
     for wrong, field in [

@@ -9,6 +9,8 @@ from django.urls import path
 from django.views.decorators.http import require_http_methods
 
 from agents_runtime.core.money import format_usd
+from agents_runtime.engine.order import Order
+from agents_runtime.template import Team
 from marketplace.catalog import queries as catalog
 from marketplace.catalog.models import Listing, Pricing
 from marketplace.earnings.models import Policy
@@ -17,7 +19,7 @@ from marketplace.evidence.queries import typical
 from marketplace.pricing import proceeds, services, stakes
 from marketplace.pricing.prices import Price
 from marketplace.refusals import Refusal
-from marketplace.runs import guarantees
+from marketplace.runs import equipping, guarantees, withholding
 from marketplace.web.context import signed_in
 from marketplace.web.price_forms import PriceForm, StakeForm, set_in
 
@@ -91,8 +93,19 @@ def _prospects(listing: Listing, asked: Price | None) -> dict[str, object]:
         "typical": usual,
         "policy": Policy.current(),
         "royalties_bps": proceeds.royalties_bps(listing),
+        "misfit": asked and _misfit(version.team, asked),
         "is_open": version.team.prompts == "open",
     }
+
+
+def _misfit(team: Team, asked: Price) -> str:
+    """Why every launch would be refused. It is only a warning, since the next version may differ."""
+    if asked.is_guaranteed and team.pays_others:
+        return "This team hires teams or pays people, which a guaranteed run cannot do."
+    leaks = withholding.ways_out(Order(team, "", 0), equipping.on_offer(team))
+    if asked.needs_checks and (needed := [name for name in leaks if name in team.tools]):
+        return f"This team needs {', '.join(needed)}, which a run cannot use while its work is withheld."
+    return ""
 
 
 routes = [
