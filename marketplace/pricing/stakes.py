@@ -56,7 +56,7 @@ def add(*, user: User, amount_micros: int, key: str) -> None:
     try:
         _move(TransferKind.STAKE, user, amount_micros, key)
     except ShortWallet as error:
-        available = format_usd(max(balances.balance_of(user).available_micros, 0))
+        available = format_usd(max(balances.balance(ledger.wallet_of(user.party)).available_micros, 0))
         message = f"Your wallet has {available} available. Stake that or less, or top it up."
         raise ShortWallet(message, field="amount_micros") from error
 
