@@ -11,7 +11,7 @@ from agents_runtime.verify.acceptance import Acceptance
 from marketplace import refusals
 from marketplace.catalog.models import Pricing
 from marketplace.pricing.prices import Price
-from marketplace.runs import bills, buying, deals, drafts, inbox, queries
+from marketplace.runs import bills, buying, deals, drafts, inbox, queries, wages
 from marketplace.runs.models import Question, Run
 from marketplace.runs.orders import order_of
 
@@ -171,6 +171,11 @@ class InboxQuestionSerializer(Shape):
     max_size = serializers.IntegerField(source="asked.max_size", help_text="Characters, or the bytes of a file.")
     due_at = serializers.DateTimeField(allow_null=True, help_text="null while the team still has other work.")
 
+    wage_micros = serializers.SerializerMethodField(help_text="What its person earns by answering.")
+
+    def get_wage_micros(self, question: Question) -> int:
+        return wages.take_home_micros(question)
+
     def get_form(self, question: Question) -> list[dict[str, Any]]:
         return [field.model_dump() for field in question.asked.fields]
 
@@ -214,6 +219,7 @@ class RunSummarySerializer(Shape):
     continues = serializers.UUIDField(source="continues_id", allow_null=True)
     parent = serializers.UUIDField(source="parent_id", allow_null=True)  # type: ignore[assignment]
     forked_at = serializers.SerializerMethodField()
+    hired_by = serializers.UUIDField(source="hired_by_id", allow_null=True, help_text="It is paid from that run's cap.")
     created_at = serializers.DateTimeField()
     waiting_until = serializers.DateTimeField(allow_null=True)
     paused_until = serializers.DateTimeField(allow_null=True)
@@ -255,6 +261,13 @@ class RunSerializer(RunSummarySerializer):
     inputs = serializers.SerializerMethodField()
     question = serializers.SerializerMethodField(help_text="The first that waits for you.")
     questions = serializers.SerializerMethodField(help_text="All that are open, whoever they are for.")
+    hired_micros = serializers.IntegerField(help_text="The part of `spent_micros` that paid teams and people.")
+    hires = serializers.SerializerMethodField(help_text="The runs that it hired, and those that they did.")
+
+    @extend_schema_field(RunSummarySerializer(many=True))
+    def get_hires(self, run: Run) -> list[dict[str, Any]]:
+        return [dict(RunSummarySerializer(hired).data) for hired in queries.hired_under(run)]
+
     offer = serializers.SerializerMethodField(help_text="What is withheld, and its price.")
 
     @extend_schema_field(OfferSerializer(allow_null=True))
@@ -326,6 +339,8 @@ class BillSerializer(Shape):
 class ReceiptSerializer(Shape):
     cap_micros = serializers.IntegerField()
     spent_micros = serializers.IntegerField()
+    hired_micros = serializers.IntegerField(help_text="The part of `spent_micros` that paid teams and people.")
+    hires = RunSummarySerializer(many=True)
     calls = CallSerializer(many=True)
     reviews = ReviewSerializer(many=True)
     bill = serializers.SerializerMethodField(help_text="null until the run has ended.")

@@ -127,7 +127,7 @@ HOLDINGS = [
         Run,
         "owner",
         "id version__listing__slug version__number goal cap_micros spent_micros status stop_reason detail verdict "
-        "paid_micros pricing fee_micros continues parent upload created_at ended_at",
+        "paid_micros pricing fee_micros continues parent hired_by upload created_at ended_at",
         journals.erase,
     ),
     Holding("seats", Seat, "user", "role title", _leave_seats),

@@ -26,6 +26,8 @@ def set_price(*, user: User, listing: Listing, price: Price, royalty_bps: int | 
     if listing.organisation_id:
         raise Conflict("An organisation's team has no price: only its members can run it, and they pay no fee.")
     require_sound(price)
+    if price.is_guaranteed and listing.offered and listing.offered.team.pays_others:
+        raise Refusal("A team that hires teams or pays people cannot have a guaranteed price.", field="pricing")
     fields = {"pricing": price.pricing, "price_micros": price.price_micros, "cover_micros": price.cover_micros}
     if royalty_bps is not None:
         if not 0 <= royalty_bps <= MAX_ROYALTIES_BPS:

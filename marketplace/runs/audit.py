@@ -68,8 +68,8 @@ def _faults_of(run: Run) -> Iterator[str]:
         "its journal": history.spent_micros(queries.entries(run, types=["call.settled"])),
     }
     for source, total in totals.items():
-        if total != (spent := run.spent_micros - run.hired_micros):
-            yield f"it shows {spent} micros spent, and {source} {total}."
+        if total != run.calls_micros:
+            yield f"it shows {run.calls_micros} micros spent, and {source} {total}."
     lent = sum(each.reserved_micros for each in subcaps if each.charged_micros is None)
     lent += sum(run.questions.filter(is_open=True).values_list("wage_micros", flat=True))
     if (reserved := lent + sum(call.reserved_micros for call in calls if not call.outcome)) != run.reserved_micros:

@@ -71,7 +71,7 @@ def _bill(run: Run, *, owes_fee: bool) -> Bill:
         absorbed=Sum("absorbed_micros", default=0, filter=Q(on_own_key=False)),
         own=Sum("charged_micros", default=0, filter=Q(on_own_key=True)),
     ).values()
-    work = run.spent_micros - run.hired_micros - own
+    work = run.calls_micros - own
     if run.pricing != Pricing.GUARANTEED:
         fee = run.fee_micros if owes_fee else 0
         return Bill(work, fee, absorbed_micros=absorbed, hired_micros=run.hired_micros, own_key_micros=own)

@@ -172,6 +172,10 @@ class Run(models.Model):
         return self.cap_micros - self.unheld_micros
 
     @property
+    def calls_micros(self) -> int:
+        return self.spent_micros - self.hired_micros
+
+    @property
     def unspent_micros(self) -> int:
         return self.held_micros - self.paid_micros
 

@@ -27,9 +27,9 @@ def remember(run_id: str) -> None:
 
 def sweep() -> None:
     waiting.end_overdue_waits()
-    hiring.sweep()
     for run_id in leases.due_again():
         dispatch.enqueue(run_id)
+    hiring.sweep()
     health.note_sweep()
 
 

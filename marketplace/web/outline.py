@@ -4,7 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from agents_runtime.core.money import format_usd
 from agents_runtime.steps.base import MAX_TITLE_CHARS, Step
+from agents_runtime.steps.hire import Hire
+from agents_runtime.steps.question import AskBuyer
 from agents_runtime.steps.roles import display_name
 from agents_runtime.template import Team
 
@@ -19,6 +22,7 @@ class Stage:
     reviewer: str
     runs_code: bool
     is_optional: bool
+    pays: str  # whom, and how much
     nested: list["Stage"]
     repair: list["Stage"]
 
@@ -39,6 +43,7 @@ def _stages(team: Team, steps: Sequence[Step], with_plumbing: bool) -> Iterator[
             reviewer=_shown(team, [step.review.by])[0] if step.review else "",
             runs_code=step.runs_code or step.check is not None,
             is_optional=step.when is not None,
+            pays=_pays(step),
             nested=list(_stages(team, step.nested, with_plumbing)),
             repair=list(_stages(team, step.repair or (), with_plumbing)),
         )
@@ -53,6 +58,12 @@ def _label(step: Step) -> str:
     if title.startswith("{") or "{%" in title or "{{" not in title:
         return step.label
     return re.sub(r"\{\{.*?(\}\}|$)", "…", title[:MAX_TITLE_CHARS], flags=re.DOTALL)
+
+
+def _pays(step: Step) -> str:
+    if isinstance(step, Hire):
+        return f"Hires {step.hire.team or 'a team found by search'}, for up to {format_usd(step.hire.cap_micros)}"
+    return f"Pays a guest {format_usd(step.wage_micros)}" if isinstance(step, AskBuyer) and step.wage else ""
 
 
 def _own_work(step: Step) -> Iterator[Step]:

@@ -67,6 +67,7 @@ urlpatterns = [
     path("runs/<uuid:run_id>/download", files.download, name="download"),
     path("runs/<uuid:run_id>/repository", files.download_repository, name="repository"),
     path("runs/<uuid:run_id>/receipt", runs.receipt, name="receipt"),
+    path("runs/<uuid:run_id>/hires", runs.hired_teams, name="hires"),
     *orders.routes,
     *browse.routes,
     *bounties.routes,

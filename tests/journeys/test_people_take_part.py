@@ -82,3 +82,50 @@ def test_a_guest_answers_from_their_inbox_and_the_buyer_pauses_and_steers(page, 
     expect(page.locator("#outcome")).to_contain_text("Succeeded")
     expect(page.locator("#activity")).to_contain_text("It scans.")
     assert len(model.requests) == 2
+
+
+AGENCY = """
+format: 1
+name: agency
+title: Scripted agency
+roles:
+  writer: {title: Writer, instructions: You write.}
+  judge: {title: Judge, instructions: You judge.}
+steps:
+  - {id: program, title: Have it written, hire: {team: solo, cap: 0.02, into: app}}
+  - {id: opinion, role: writer, question: "Is {{ program.files[0] }} any good?", to: judge, wage: 0.01}
+"""
+
+
+def test_a_team_hires_another_and_pays_a_guest_and_stop_reaches_the_hire(page, store, model):
+    writing = threading.Event()
+    model.script = lambda request: Answer("```python\nprint(42)\n```", pause=writing)
+    page.goto("/accounts/signup/")
+    with store.customer(sign_up(page), "0") as buyer:
+        stopped = buyer.launch(buyer.save(AGENCY), people={"judge": "guest@example.com"})
+        page.goto(f"/runs/{stopped}")
+        expect(page.locator("#hires")).to_contain_text("Engineer is working on: Write the program")
+        assert is_accessible(page)
+        press(page, "Stop")
+        first = buyer.result(stopped)
+        assert [each["status"] for each in (first, *first["hires"])] == ["stopped", "stopped"]
+
+        writing.set()
+        run_id = buyer.post(f"runs/{stopped}/continue", json={"cap_micros": 50_000}).json()["id"]
+        page.goto(f"/runs/{run_id}")
+        guest = page.context.browser.new_page(base_url=store.url)
+        guest.goto(page.get_by_label("Send this link").input_value())
+        guest.get_by_role("link", name="Sign up").last.click()
+        sign_up(guest)
+        press(guest, "Accept")
+        expect(guest.locator("main")).to_contain_text("You earn $0.008 of play money for answering")
+        guest.get_by_label("Your answer").fill("It is.")
+        press(guest, "Send answer")
+
+        expect(page.locator("#bill")).to_contain_text("$0.0102")
+        expect(page.locator("#spent")).to_have_text("$0.0102")
+        result = buyer.result(run_id)
+        assert (result["status"], list(result["files"])) == ("succeeded", ["app/main.py"])
+        assert [each["continues"] for each in result["hires"]] == [first["hires"][0]["id"]]
+        left = 10_000_000 - first["spent_micros"] - 10_200
+        assert buyer.read("wallet").items() >= {"available_micros": left, "held_micros": 0}.items()

@@ -9,7 +9,11 @@ from marketplace.catalog import permissions
 from marketplace.catalog.models import Listing
 from marketplace.catalog.services import save_private_team
 from marketplace.earnings.models import Policy, Sale
-from marketplace.refusals import Conflict
+from marketplace.evidence import queries as evidence
+from marketplace.pricing.prices import Price
+from marketplace.pricing.services import set_price
+from marketplace.ratings import queries as ratings
+from marketplace.refusals import Conflict, Refusal
 from marketplace.runs import equipping, family, hiring, leases, queries, services, steering, waiting
 from marketplace.runs.models import Hire, Run
 from tests.support import runs
@@ -165,6 +169,8 @@ def test_a_guaranteed_team_cannot_hire(buyer, person):
     version = priced(person(), "guaranteed", template=EMPLOYER, cover_micros=50_000, stake_micros=50_000)
     with pytest.raises(Conflict, match="cannot hire teams or pay people"):
         order(buyer, version)
+    with pytest.raises(Refusal, match="cannot have a guaranteed price"):
+        set_price(user=version.listing.owner, listing=version.listing, price=Price.of(version.listing))
 
 
 def test_a_pause_reaches_the_teams_that_were_hired(root, helper):
@@ -173,6 +179,30 @@ def test_a_pause_reaches_the_teams_that_were_hired(root, helper):
     assert leases.claim(child.pk) is None
     steering.resume(run=root)
     assert leases.claim(child.pk)
+
+
+def test_the_buyer_is_told_before_the_launch_and_sees_the_hire_inside_its_employer(buyer, root, helper):
+    assert "Hire solo, for up to $0.10" in buyer.browser.get(f"/teams/{root.version.listing.slug}/launch").text
+    child = ended(hire(root, helper))
+    ended(root)
+    for path in f"/runs/{root.pk}", f"/runs/{root.pk}/receipt", f"/api/v1/runs/{root.pk}":
+        assert str(child.pk) in buyer.browser.get(path, headers={"Authorization": f"Bearer {buyer.token}"}).text
+    assert "Set aside by the run that hired it" in buyer.browser.get(f"/runs/{child.pk}/receipt").text
+    assert [each["id"] for each in buyer.api.get("/api/v1/runs").json()["results"]] == [str(root.pk)]
+    assert ratings.version_run_by(buyer, helper.listing) is evidence.typical(helper) is None
+
+
+def test_what_a_withheld_run_asks_of_a_team_is_withheld_until_it_is_paid_for(buyer, person, helper):
+    root = order(buyer, priced(person(), "per_success", template=EMPLOYER))
+    child = ended(hire(root, helper), files={"main.py": b"print(42)"})
+    paths = [f"/api/v1/runs/{root.pk}", f"/api/v1/runs/{child.pk}/events", f"/runs/{root.pk}", f"/runs/{child.pk}"]
+
+    def shown():
+        return ["a job" in (buyer.api if "api" in path else buyer.browser).get(path).text for path in paths]
+
+    assert (shown(), bool(came_back(root)["files"])) == ([False] * 4, True)
+    ended(root)
+    assert shown() == [True] * 4
 
 
 def test_a_higher_sum_is_a_new_permission(person):

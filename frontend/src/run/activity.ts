@@ -15,11 +15,13 @@ const UNANSWERED: Record<string, string> = {
   failed: "Provider failed",
   lost: "Interrupted",
 };
+const UNFINISHED: Record<string, string> = { none: "Not hired", stopped: "Stopped", cap_reached: "Reached its cap" };
 
 export class Activity implements Panel {
   private readonly open = new Map<string, { card: Card; text: HTMLElement }>();
   private readonly replies = new Map<string, Card>(); // the latest of each step
   private readonly uses = new Map<string, Card>(); // of tools, while they are under way
+  private readonly hires = new Map<string, Card>();
   private readonly asked = new Map<string, string>(); // who was, by the key of the question
   private readonly titles = new Map<string, string>();
   private readonly forkable = new Set<string>();
@@ -55,6 +57,14 @@ export class Activity implements Panel {
         return void this.addSpeech(event.step, event.role, event.seat ? `asks the person playing ${event.seat}` : "asks the buyer", event.text);
       case "question.answered":
         return void this.addSpeech(event.step, this.asked.get(event.step) ?? "The buyer", "answers", answerOf(event));
+      case "wage.paid":
+        return this.feed.append(event.step, make("li", "milestone", `The person playing ${event.role} was paid ${usd(event.charged_micros)}.`));
+      case "hire.started":
+        return void this.hires.set(event.step, this.addHire(event, badge("At work", "live")));
+      case "hire.reused":
+        return this.feed.retire(this.addHire(event, badge("Reused, free")));
+      case "hire.ended":
+        return this.endHire(event);
       case "message":
         return this.addMessage(event);
       case "tool.called":
@@ -172,6 +182,21 @@ export class Activity implements Panel {
     const card = this.feed.add(event.step, "tool", role || "The team", `uses ${event.tool}`);
     this.replies.set(event.step, card); // so that its files are linked from it
     return card;
+  }
+
+  private addHire(event: EventOf<"hire.started" | "hire.reused">, note: Node): Card {
+    const card = this.feed.add(event.step, "hire", event.title, `hired for: ${this.titles.get(event.step) ?? ""}`);
+    card.note.append(note);
+    if (event.hire) card.links.append(link(`/runs/${event.hire}`, "Open its run", "small"));
+    return card;
+  }
+
+  private endHire(event: EventOf<"hire.ended">): void {
+    const card = this.hires.get(event.step);
+    if (!card) return;
+    const note = event.stop_reason === "completed" ? badge("Done", "good") : badge(UNFINISHED[event.stop_reason ?? "none"] ?? "Failed", "warn");
+    card.note.replaceChildren(note, " ", event.charged_micros === undefined ? "" : make("span", "money", usd(event.charged_micros)));
+    this.feed.retire(card);
   }
 
   private addSpeech(step: string, who: string, what: string, text: string): Card {

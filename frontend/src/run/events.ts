@@ -26,8 +26,12 @@ export type RunEvent = { seq: number; withheld?: true } & (
       output: string;
       screenshot?: FileRef | null;
     }
-  | { type: "question.asked"; step: string; role: string; text: string; seat?: string }
+  | { type: "question.asked"; step: string; role: string; text: string; seat?: string; wage_micros?: number }
   | { type: "question.answered"; step: string; text: string | null; comment?: string | null }
+  | { type: "wage.paid"; step: string; role: string; charged_micros: number }
+  | { type: "hire.started"; step: string; hire?: string; title: string; reserved_micros?: number }
+  | { type: "hire.ended"; step: string; stop_reason: string | null; charged_micros?: number }
+  | { type: "hire.reused"; step: string; hire?: string; title: string }
   | { type: "message"; step: string; role: string; text: string; to: string[] | null }
   | { type: "tool.called"; call: string; step: string; role: string; tool: string; arguments?: Record<string, unknown> }
   | { type: "tool.returned"; call: string; step: string; tool: string; ok: boolean; output?: string }

@@ -2,25 +2,25 @@
 
 import type { Addresses } from "./addresses";
 import { byId, link, make, usd } from "./dom";
-import type { EventOf, FileRef, Panel, RunEvent } from "./events";
+import type { FileRef, Panel, RunEvent } from "./events";
 
 export class Spend implements Panel {
-  private readonly open = new Map<string, EventOf<"call.reserved">>();
+  private readonly open = new Map<string, { role: string; micros: number }>();
   private readonly byRole = new Map<string, number>();
 
   constructor(private readonly cap: number) {}
 
   apply(event: RunEvent): void {
-    if (event.type === "call.reserved") {
-      this.open.set(event.call, event);
-    } else if (event.type === "call.settled") {
-      const role = this.open.get(event.call)?.role ?? "";
-      this.open.delete(event.call);
-      this.byRole.set(role, (this.byRole.get(role) ?? 0) + (event.charged_micros ?? 0));
-    } else {
-      return;
-    }
-    const reserved = [...this.open.values()].reduce((sum, call) => sum + (call.reserved_micros ?? 0), 0);
+    if (event.type === "call.reserved") this.open.set(event.call, { role: event.role, micros: event.reserved_micros ?? 0 });
+    else if (event.type === "hire.started") this.open.set(event.step, { role: `${event.title} (hired)`, micros: event.reserved_micros ?? 0 });
+    else if (event.type === "question.asked") this.open.set(event.step, { role: "", micros: event.wage_micros ?? 0 });
+    else if (event.type === "call.settled") this.settle(event.call, event.charged_micros);
+    else if (event.type === "hire.ended") this.settle(event.step, event.charged_micros);
+    else if (event.type === "question.answered") this.open.delete(event.step);
+    else if (event.type === "wage.paid") this.charge(`${event.role} (wages)`, event.charged_micros);
+    else if (event.type === "run.ended") this.open.clear();
+    else return;
+    const reserved = [...this.open.values()].reduce((sum, each) => sum + each.micros, 0);
     const spent = [...this.byRole.values()].reduce((sum, micros) => sum + micros, 0);
     byId("spent").textContent = usd(spent);
     byId("reserved").textContent = usd(reserved);
@@ -28,6 +28,16 @@ export class Spend implements Panel {
     byId("reserved-bar").style.width = `${(100 * reserved) / this.cap}%`;
     const dearestFirst = [...this.byRole].sort(([, one], [, other]) => other - one);
     byId("roles").replaceChildren(...dearestFirst.map(([role, micros]) => share(role, micros, spent)));
+  }
+
+  private settle(key: string, micros = 0): void {
+    const role = this.open.get(key)?.role;
+    this.open.delete(key);
+    if (role !== undefined) this.charge(role, micros);
+  }
+
+  private charge(role: string, micros: number): void {
+    this.byRole.set(role, (this.byRole.get(role) ?? 0) + micros);
   }
 }
 
@@ -42,7 +52,9 @@ export class Working implements Panel {
 
   apply(event: RunEvent): void {
     if (event.type === "call.reserved") this.calls.set(event.call, `${event.role} is working on: ${event.title}`);
+    else if (event.type === "hire.started") this.calls.set(event.step, `${event.title} is at work for this team`);
     else if (event.type === "call.settled") this.calls.delete(event.call);
+    else if (event.type === "hire.ended") this.calls.delete(event.step);
     else if (event.type !== "step.started" && event.type !== "call.text") return;
     const [first, ...others] = this.calls.values();
     const words = first ? first + (others.length ? `, with ${others.length} more` : "") : "Working";

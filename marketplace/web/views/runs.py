@@ -17,7 +17,7 @@ from marketplace.ledger import queries as ledger
 from marketplace.refusals import Refusal
 from marketplace.runs import buying, deals, files, inbox, queries, services
 from marketplace.runs.models import Run
-from marketplace.web import outline, verdicts
+from marketplace.web import hires, outline, verdicts
 from marketplace.web.answer_form import AnswerForm
 from marketplace.web.context import signed_in
 from marketplace.web.forms import CapForm
@@ -107,9 +107,18 @@ def receipt(request: HttpRequest, run_id: UUID) -> HttpResponse:
         "total_micros": sum(call.charged_micros for call in calls),
         "roles": queries.cost_by_role(run),
         "rates": {(call.model, call.input_rate, call.output_rate): call for call in calls}.values(),
+        "hires": hires.rows(run),
+        "wages": hires.wages(run),
         "moved": ledger.amounts(run.reference),
     }
     return render(request, "receipt.html", context)
+
+
+@require_safe
+@login_required
+def hired_teams(request: HttpRequest, run_id: UUID) -> HttpResponse:
+    run = own_run(request, run_id)
+    return render(request, "parts/hires.html", {"run": run, "hires": hires.rows(run)})
 
 
 def run_page(request: HttpRequest, viewing: Viewing, form: CapForm, steer: Refused | None = None) -> HttpResponse:
@@ -123,6 +132,8 @@ def run_page(request: HttpRequest, viewing: Viewing, form: CapForm, steer: Refus
     }
     if viewing.run.can_continue and not viewing.is_shared:
         form.at(deals.quote_to_continue(viewing.run))
+    if not viewing.is_shared:
+        context["hires"] = hires.rows(viewing.run)
     if not (ended or viewing.is_shared):
         context |= _people(request, viewing.run)
     status = steer.refusal.http_status if steer else 400 if form.errors else 200
