@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -15,6 +16,12 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 os.environ["AGENTSTORE_EMBEDDER"] = "off"  # also for the stores and commands that tests start
+gc.set_threshold(50_000)  # at the default of 700, an eighth of the start-up goes on collecting
+
+
+def pytest_collection_modifyitems(items):
+    """The journeys are the longest files, so they go first, and short ones even out the processes at the end."""
+    items.sort(key=lambda item: item.path.parent.name != "journeys")
 
 
 def pytest_collection_finish(session):

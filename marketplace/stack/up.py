@@ -106,6 +106,7 @@ def _start(
         _say(f"Payments are tests, with no real money. The fake Stripe's dashboard is on {address}")
     elif why_off := connection.why_off():
         _say(f"Payments are off. {why_off}")
+    environment["CELERY_SKIP_CHECKS"] = "1"  # Django's checks import every page, and `./dev check` has run them
     alone = ("--without-gossip", "--without-mingle", "--without-heartbeat")
     supervisor.start(Service("worker", [*celery, "--quiet", "worker", *alone], environment))
     supervisor.start(Service("scheduler", [*celery, "--quiet", "beat", "-S", "celery.beat:Scheduler"], environment))
@@ -115,7 +116,7 @@ def _start(
 
 
 def _prepare_store(environment: Mapping[str, str]) -> None:
-    argv = tethered([*_PYTHON, "django", "prepare_store"])
+    argv = tethered([*_PYTHON, "django", "prepare_store", "--skip-checks"])
     done = subprocess.run(argv, env=environment, capture_output=True, text=True, timeout=PREPARE_TIMEOUT_S, check=False)
     if done.returncode != 0:
         raise Unavailable(f"The database could not be prepared:\n{done.stderr[-1500:]}")

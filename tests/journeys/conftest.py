@@ -29,7 +29,7 @@ def model(shared_model):
     return shared_model
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def store(shared_model, tmp_path_factory):
     running = Store(tmp_path_factory.mktemp("store"), **model_settings(shared_model), AGENTSTORE_LEASE_S="8").start()
     yield running

@@ -54,7 +54,7 @@ from tests.support.teams import team
 
 PEOPLE = ("visitor", "stranger", "member", "owner", "operator")
 STEP = "- {id: one, role: writer, ask: hello}"
-_HANDLER = ClientHandler(enforce_csrf_checks=False)  # one for all, since making the middleware reads every static file
+_HANDLER = ClientHandler(enforce_csrf_checks=False)  # one for all, so that the middleware is made once
 _HOUSEKEEPING = (
     'django_session|accounts_apitoken" SET "last_used|memories_memory" WHERE .*"fades_at" <='
     "|mfa_authenticator"  # allauth notes that the recovery codes were seen

@@ -1,0 +1,1 @@
+"""A package, so that its store stops when the journeys are over."""
