@@ -28,7 +28,7 @@ def contested_micros(wallet: Wallet) -> int:
     return int(_maturing(wallet).filter(sale__is_contested=True).aggregate(micros=_MICROS)["micros"])
 
 
-def schedule(wallet: Wallet) -> QuerySet[Share, dict[str, Any]]:
+def schedule(wallet: Wallet) -> QuerySet[Any, Any]:
     """The rest, by the `day` on which it is due."""
     by_day = _maturing(wallet).filter(sale__is_contested=False).values(day=TruncDate("sale__matures_at", tzinfo=UTC))
     return by_day.annotate(micros=_MICROS, sales=Count("pk")).order_by("day")

@@ -68,9 +68,6 @@ def _faults_of(payout: Payout, made: list[gateway.Transfer]) -> Iterator[str]:
         asked = payout.stripe_id or transfer.id, payout.account.stripe_id, payout.amount_micros
         if (transfer.id, transfer.account_id, transfer.amount_micros) != asked:
             yield f"differs from Stripe's {transfer.id} in its id, account or amount."
-        done, pending = (
-            sum(each.amount_micros for each in payout.reversals.all() if each.state == state)
-            for state in (State.DONE, State.PENDING)
-        )
+        done, pending = payout.reversals_micros(State.DONE), payout.reversals_micros(State.PENDING)
         if transfer.reversed_micros not in (done, done + pending):
             yield f"shows {done} micros reversed, and Stripe {transfer.reversed_micros}."

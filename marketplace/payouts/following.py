@@ -35,12 +35,12 @@ def sweep(*, now: datetime) -> None:
 
 def reconcile(*, now: datetime) -> None:
     """Books the transfers and reversals that no reply and no event has told of."""
-    recent = queries.payouts_in_use().filter(created_at__gt=now - LOOK_BACK)
-    if not (by_reference := {payout.reference: payout for payout in queries.with_reversed_micros(recent)}):
+    recent = queries.payouts_in_use().filter(created_at__gt=now - LOOK_BACK).prefetch_related("reversals")
+    if not (by_reference := {payout.reference: payout for payout in recent}):
         return
     for transfer in gateway.list_transfers(since=now - LOOK_BACK):
         if payout := by_reference.get(transfer.reference):
             if not payout.stripe_id:
                 transfers.book(payout, transfer)
-            if payout.stripe_id == transfer.id and payout.reversed_micros != transfer.reversed_micros:
+            if payout.stripe_id == transfer.id and payout.reversals_micros(Reversal.State.DONE) != transfer.reversed_micros:
                 reversals.catch_up(payout)

@@ -91,6 +91,9 @@ class Payout(Errand):
     def reference(self) -> str:
         return f"{REFERENCE_PREFIX}{self.pk}"
 
+    def reversals_micros(self, state: Errand.State) -> int:
+        return sum(each.amount_micros for each in self.reversals.all() if each.state == state)
+
 
 class Reversal(Errand):
     """Part of a payout taken back: for a debt, or with no attempts by somebody in Stripe's dashboard."""

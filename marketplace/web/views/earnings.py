@@ -56,7 +56,8 @@ def overview(request: HttpRequest) -> HttpResponse:
         else:
             return redirect("earnings")
     wallet = _wallet(request)
-    context = _balances(wallet) | _history(request, wallet) | {"refusal": refusal, "nonce": uuid.uuid4().hex}
+    context = _balances(wallet) | _history(request, wallet)
+    context.update(refusal=refusal, nonce=uuid.uuid4().hex)
     if refusal:
         context["typed"][request.POST.get("action")] = request.POST.get("amount", "")
     return render(request, "earnings/overview.html", context, status=refusal.http_status if refusal else 200)
