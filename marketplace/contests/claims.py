@@ -14,6 +14,7 @@ from marketplace.ledger.kinds import TransferKind
 from marketplace.ledger.models import Transfer, Wallet
 from marketplace.organisations.models import Organisation
 from marketplace.runs.models import Run
+from marketplace.runs.queries import hired_under
 
 WINDOW = timedelta(days=14)
 
@@ -56,10 +57,7 @@ class Claim:
     @cached_property
     def runs(self) -> list[Run]:
         """A buyer's claim takes in the runs that theirs hired, however deep."""
-        found = level = [self.run]
-        while self.is_buyers and (level := list(Run.objects.filter(hired_by__in=level))):
-            found = found + level
-        return found
+        return [self.run, *(hired_under(self.run) if self.is_buyers else ())]
 
     @property
     def sales(self) -> QuerySet[Sale]:

@@ -8,6 +8,7 @@ from marketplace.earnings.models import Share
 from marketplace.ledger.models import Wallet
 from marketplace.runs.bills import NOBODYS_DOING
 from marketplace.runs.models import Run
+from marketplace.runs.queries import with_employers
 
 
 def waiting() -> QuerySet[Contest]:
@@ -34,7 +35,7 @@ def earners(claim: Claim) -> QuerySet[User]:
 
 def has_an_interest(user: User, contest: Contest) -> bool:
     """On either side, whichever of them made the claim."""
-    whole = Claim(contest.run, Contest.Side.BUYER)
+    whole = Claim(with_employers(contest.run)[-1], Contest.Side.BUYER)
     return (
         user.pk in (contest.run.owner_id, contest.claimant_id)
         or user.memberships.filter(organisation__party=contest.run.wallet.party_id).exists()

@@ -42,5 +42,8 @@ def reconcile(*, now: datetime) -> None:
         if payout := by_reference.get(transfer.reference):
             if not payout.stripe_id:
                 transfers.book(payout, transfer)
-            if payout.stripe_id == transfer.id and payout.reversals_micros(Reversal.State.DONE) != transfer.reversed_micros:
+            if (
+                payout.stripe_id == transfer.id
+                and payout.reversals_micros(Reversal.State.DONE) != transfer.reversed_micros
+            ):
                 reversals.catch_up(payout)

@@ -6,11 +6,14 @@ from marketplace.contests.models import Contest
 from marketplace.earnings import services as earnings
 from marketplace.earnings import splits
 from marketplace.earnings.models import Policy, Sale
+from marketplace.earnings.splits import Split
 from marketplace.moderation.models import Letter
 from marketplace.payouts import following
 from marketplace.personal_data import deletion
 from marketplace.refusals import Conflict, Forbidden, Refusal
-from tests.support.deals import ended, has, order, priced
+from marketplace.runs import waiting
+from marketplace.runs.models import Run
+from tests.support.deals import EMPLOYER, ask_for_a_wage, ended, has, hire, order, priced
 from tests.support.earning import later, onboarded, paid_out
 from tests.support.operators import logged, made_operator
 from tests.support.organisations import organisation
@@ -58,7 +61,9 @@ def test_a_buyer_contests_and_an_operator_decides_once(run, buyer, creator, oper
     address = f"/operator/contests/{Contest.objects.get().pk}"
     assert "1 contested run is waiting" in operator.browser.get("/operator").text
     page = operator.browser.get(address).text
-    assert [words for words in ("&lt;b&gt;Nonsense", "a goal", "python main.py", "$0.11") if words not in page] == []
+    assert [
+        words for words in ("&lt;b&gt;Nonsense", "a goal", "python main.py", "$0.11", "did:key:") if words not in page
+    ] == []
     assert operator.browser.post(address, {"action": action}).status_code == 400
     decision = {"action": action, "reason": "I read it."}
     assert [operator.browser.post(address, decision).status_code for _ in range(2)] == [302, 409]
@@ -112,6 +117,29 @@ def test_a_later_purchase_is_held_back_and_refunded_too_but_not_unseen(run, buye
     assert "The fees now come to $0.15" in operator.browser.post(address, decision | {"seen": 100_000}).text
     operator.browser.post(address, decision | {"seen": 150_000})
     assert (has(buyer), audit()) == (990_000, [])
+
+
+def test_upholding_unwinds_royalties_wages_and_the_fees_of_hired_teams(buyer, creator, operator, person):
+    ancestor, guest, helper = person(), person(), person()
+    root = order(buyer, priced(creator, "per_run", template=EMPLOYER), 600_000)
+    split = Split(**root.split | {"royalties": [(ancestor.party_id, 1_000)]})
+    Run.objects.filter(pk=root.pk).update(split=split.model_dump(mode="json"))
+    child = ended(hire(root, priced(helper, "per_run", 50_000)))
+    waiting.reply(user=guest, question=ask_for_a_wage(root, guest, 30_000), text="Fine.")
+    ended(root)
+    earnings.mature(now=later(days=8))
+    earners = creator, ancestor, guest, helper
+    assert [has(each, "earnings") for each in earners] == [72_000, 8_000, 24_000, 40_000]
+
+    with pytest.raises(Conflict, match="Another run hired this one"):
+        contested(child)
+    contest = contested(root)
+    with pytest.raises(Forbidden, match="another operator"):
+        services.reject(operator=made_operator(helper), contest=contest, reason="I did well.")
+    services.uphold(operator=operator, contest=contest, reason="Right.", with_charges=True)
+    assert [(has(each, "earnings"), "taken back" in mail_to(each)) for each in earners] == [(0, True)] * 4
+    assert (has(buyer), has(buyer, "commission"), audit()) == (1_000_000, 0, [])
+    assert "$0.20 of this bill has since been" in buyer.browser.get(f"/runs/{root.pk}/receipt").text
 
 
 def test_a_refund_reaches_money_that_was_paid_out(person, creator, operator, stripe):
