@@ -10,7 +10,7 @@ _SALES = "/earnings/sales"
 
 
 def of_opening(contest: Contest) -> None:
-    news = f"A buyer has contested {_run(contest)}. Your share of it does not mature until an operator has decided."
+    news = f"A buyer has contested {_run(contest)}. Your share is taken back if an operator agrees with them."
     for earner in queries.earners(Claim.of(contest)):
         letters.post(earner, "A run that you earned from is contested", news, path=_SALES)
 
