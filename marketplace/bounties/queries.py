@@ -8,7 +8,6 @@ from marketplace.accounts.models import User
 from marketplace.bounties import limits
 from marketplace.bounties.models import Bounty, Entry, Firing, Rule
 from marketplace.catalog.models import Listing
-from marketplace.earnings.models import Share
 from marketplace.earnings.splits import Split
 from marketplace.runs.models import JournalEntry
 
@@ -97,7 +96,7 @@ def share_micros(entry: Entry) -> int:
 
 
 def creators_part(split: Split, reward_micros: int) -> int:
-    return sum(micros for _, role, micros in split.divide(reward_micros) if role == Share.Role.CREATOR)
+    return sum(micros for party_id, _, micros in split.divide(reward_micros) if party_id == split.earner)
 
 
 def record_of(poster: User) -> dict[str, int]:

@@ -91,7 +91,7 @@ def _top_ups(purse: Purse, ids: set[str]) -> Links:
 
 def _bounties(purse: Purse, ids: set[str]) -> Links:
     for bounty in reachable_by(purse.user).filter(pk__in=ids):
-        yield str(bounty.pk), Link("Bounty", reverse("bounty", args=[bounty.pk]), bounty.title)
+        yield str(bounty.pk), Link("Bounty", reverse("bounty", args=[bounty.pk]), bounty.label)
 
 
 def _contests(purse: Purse, ids: set[str]) -> Links:

@@ -33,7 +33,7 @@ def send(user, address, method="post", key="", **body):
     return getattr(user.api, method)(f"/api/v1/{address}", body, content_type="application/json", headers=headers)
 
 
-def test_a_form_sent_twice_posts_once_and_a_refused_one_keeps_what_was_typed(buyer, client):
+def test_a_form_sent_twice_posts_once_and_a_refused_one_keeps_what_was_typed(buyer, person, client):
     for change, words in [
         ({"reward": "lots"}, "lots"),
         ({"reward": "2"}, "Lower the reward"),
@@ -44,6 +44,8 @@ def test_a_form_sent_twice_posts_once_and_a_refused_one_keeps_what_was_typed(buy
     assert "Add at least one row" in buyer.browser.post("/bounties/new", TYPED | {"check": []}).text
     first, second = (buyer.browser.post("/bounties/new", TYPED).url for _ in range(2))
     assert (first, has(buyer)) == (second, 500_000)
+    team_of(creator := person())
+    assert "you earn <strong>$0.40</strong>" in creator.browser.get(first).text
     assert "&lt;b&gt;Sums" in client.get("/bounties").text
     assert "returned to your wallet" in buyer.browser.post(f"{first}/cancel", follow=True).text
     assert "No bounty is open" in client.get("/bounties").text
