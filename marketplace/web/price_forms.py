@@ -1,7 +1,6 @@
 """A creator's price and stake, as they type them."""
 
 import uuid
-from decimal import Decimal
 from typing import Any
 
 from django import forms
@@ -21,7 +20,7 @@ _ROYALTY = f"A royalty is a percentage between 0 and {MAX_ROYALTIES_BPS // 100},
 class _Percent(forms.DecimalField):
     default_error_messages = dict.fromkeys(("invalid", "min_value", "max_value", "max_decimal_places"), _ROYALTY)
 
-    def to_python(self, value: Any) -> Decimal | None:
+    def to_python(self, value: Any) -> Any:
         return super().to_python(str(value or "").strip().removesuffix("%").strip())
 
 
