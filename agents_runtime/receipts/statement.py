@@ -46,6 +46,8 @@ class Bill(_Part):
     spent_micros: int  # on the work, whoever paid for it
     fee_micros: int
     paid_micros: int  # by the buyer, fee included
+    hired_micros: int = 0  # of what was spent: on hired teams and people
+    own_key_micros: int = 0  # of what was spent: billed by the buyer's own provider
 
 
 class Call(_Part):
@@ -57,6 +59,7 @@ class Call(_Part):
     usage: Usage
     estimated: bool
     charged_micros: int
+    on_own_key: bool = False
 
 
 class Review(_Part):

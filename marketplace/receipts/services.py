@@ -63,7 +63,7 @@ def _require_whole(run: Run) -> None:
 
 def _statement(run: Run, secret: bytes, *, store: str, team: str) -> said.Statement:
     assert run.ended_at
-    version, checks = run.version, disclosure.all_checks(run, secret)
+    version, bill, checks = run.version, bills.as_settled(run), disclosure.all_checks(run, secret)
     return said.Statement(
         store=said.Store(id=store, url=settings.PUBLIC_URL),
         team=said.Team(id=team, slug=version.listing.slug, version=version.number, digest=version.digest),
@@ -81,8 +81,10 @@ def _statement(run: Run, secret: bytes, *, store: str, team: str) -> said.Statem
             pricing=run.pricing,
             cap_micros=run.cap_micros,
             spent_micros=run.spent_micros,
-            fee_micros=bills.as_settled(run).fee_micros,
+            fee_micros=bill.fee_micros,
             paid_micros=run.paid_micros,
+            hired_micros=bill.hired_micros,
+            own_key_micros=bill.own_key_micros,
         ),
         calls=[_call(call) for call in run.calls.all()],
         reviews=[said.Review(**review) for review in run.reviews.values("title", "round", "reviewer", "verdict")],
@@ -108,6 +110,7 @@ def _call(call: Call) -> said.Call:
         ),
         estimated=call.estimated,
         charged_micros=call.charged_micros,
+        on_own_key=call.on_own_key,
     )
 
 

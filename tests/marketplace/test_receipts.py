@@ -79,6 +79,8 @@ def test_a_receipt_states_the_team_the_work_and_the_bill(person, buyer):
         "spent_micros": 10_000,
         "fee_micros": 100_000,
         "paid_micros": 110_000,
+        "hired_micros": 0,
+        "own_key_micros": 0,
     }
     assert said["team"]["digest"] == hashlib.sha256(version.template.encode()).hexdigest()
     assert said["files"] == {"main.py": {"digest": hashlib.sha256(b"print(42)\n").hexdigest(), "size": 10}}
@@ -90,6 +92,15 @@ def test_a_receipt_states_the_team_the_work_and_the_bill(person, buyer):
     assert f"--signer {said['store']['id']}" in buyer.browser.get(f"/runs/{run.pk}/receipt").text
     other = receipt(buyer, ended(runs.launch(buyer))).json()
     assert (other["store"], other["team"]["id"] == said["team"]["id"]) == (said["store"], False)
+
+
+def test_a_receipt_tells_apart_what_went_to_hires_and_what_was_on_the_buyers_own_key(buyer):
+    run = ended(runs.launch(buyer))
+    run.calls.update(on_own_key=True)
+    Run.objects.update(spent_micros=13_000, hired_micros=3_000)
+    said = receipt(buyer, run).json()
+    assert (said["bill"]["own_key_micros"], said["bill"]["hired_micros"]) == (10_000, 3_000)
+    assert said["calls"][0]["on_own_key"] is True
 
 
 def test_the_chain_is_over_the_events_of_the_feed_as_the_docs_define_it(buyer, monkeypatch):
