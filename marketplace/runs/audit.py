@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Iterator
 
 from agents_runtime.engine import history
+from marketplace.catalog.models import Pricing
 from marketplace.earnings.models import Sale
 from marketplace.ledger import queries as ledger
 from marketplace.ledger.models import Account, Transfer
-from marketplace.runs import bills, queries
+from marketplace.runs import bills, buying, queries
 from marketplace.runs.models import REFERENCE_PREFIX, Hire, Run
 
 
@@ -60,7 +61,17 @@ def _faults_in_hiring(run: Run, subcaps: list[Hire]) -> Iterator[str]:
     yield from (f"it hired {child} with nothing set aside." for child in hired.values())
 
 
+def _faults_in_buying(run: Run) -> Iterator[str]:
+    if not (sale := buying.purchase(run)):
+        return
+    if run.is_withheld:
+        yield "its delivery was bought, and is still withheld."
+    if sale.wallet_id != run.wallet_id or run.paid_micros + sale.amount_micros > run.cap_micros:
+        yield "its delivery was bought from another wallet, or for more than its cap had left."
+
+
 def _faults_of(run: Run) -> Iterator[str]:
+    yield from _faults_in_buying(run) if Pricing(run.pricing).is_for_results else ()
     calls, subcaps = list(run.calls.all()), list(run.subcaps.all())
     yield from _faults_in_hiring(run, subcaps)
     totals = {

@@ -49,6 +49,11 @@ def why_not(team: Team, *, is_closed: bool, is_withheld: bool) -> str:
     return ""
 
 
+def holds_only_the_fee(team: Team) -> bool:
+    """Any tool can be given a price while a run is going."""
+    return not (team.all_tools or team.pays_others)
+
+
 def arrange(run: Run, order: Order) -> None:
     """For a run whose deal is struck, and that is not saved yet. Nothing is held for what the store cannot charge."""
     if not run.own_key_url:
@@ -60,7 +65,7 @@ def arrange(run: Run, order: Order) -> None:
     key = model_keys.kept_by(run.owner).filter(url=run.own_key_url).first()
     if not (key and model_keys.opened(key)):
         raise Refusal(f"You have no working key for {run.own_key_url}. Add one under Model keys.", field=FIELD)
-    if not (order.team.all_tools or order.team.pays_others):
+    if holds_only_the_fee(order.team):
         run.unheld_micros = run.cap_micros - run.fee_micros
 
 

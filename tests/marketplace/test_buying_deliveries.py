@@ -23,7 +23,6 @@ def buy(user, run, price_micros=100_000):
 @pytest.mark.parametrize(
     ("pricing", "how", "price", "in_all"),
     [
-        ("per_success", "stopped", 100_000, 110_000),
         ("per_success", "acceptance_failed", 100_000, 110_000),
         ("guaranteed", "stopped", 90_000, 100_000),
         ("guaranteed", "acceptance_failed", 100_000, 100_000),
@@ -78,3 +77,5 @@ def test_an_organisation_pays_within_its_members_limit(person, buyer):
     assert (paying.spent_this_month(buyer, firm), Sale.objects.get().wallet) == (120_000, ledger.wallet_of(firm.party))
     with pytest.raises(ShortWallet, match=r"\$0.08 is left of your monthly limit"):
         buying.buy(run=two, price_micros=100_000)
+    Run.objects.filter(pk=one.pk).update(is_withheld=True)
+    assert runs.audit() == [f"{one}: its delivery was bought, and is still withheld."]

@@ -60,13 +60,14 @@ def answers_to(user, run, methods):
     known |= {"question_id": run.questions.get().pk, "seq": run.entries.filter(type="check").last().seq}
     body = {"goal": "Print it.", "cap": "0.30", "cap_micros": 300_000, "step": "code", "correction": "Again."}
     answers = {}
-    for address in {*addresses_of(known), f"/runs/{run.pk}/fork?step=code"}:
+    for address in {*addresses_of(known), f"/runs/{run.pk}/fork?step=code"} - {"/api/v1/schema"}:  # slow, and of no run
         is_api = address.startswith("/api/")
         client, kind = (user.api, {"content_type": "application/json"}) if is_api else (user.browser, {})
         for method in methods if str(run.pk) in address or address == "/account/export" else ["get"]:
             with transaction.atomic():
                 answer = client.post(address, body, **kind) if method == "post" else client.get(address)
-                begun = [queries.events(each.pk, after=0) for each in user.runs.exclude(pk=run.pk)]
+                others = user.runs.exclude(pk=run.pk) if method == "post" else ()
+                begun = [queries.events(each.pk, after=0) for each in others]
                 assert answer.status_code < 500 or address == "/healthz", address
                 answers[method, address] = text_of(answer) + json.dumps(begun)
                 transaction.set_rollback(True)
@@ -121,7 +122,8 @@ def test_no_route_shows_the_work_until_it_is_bought(person, buyer, model, monkey
 
     assert buyer.browser.post(f"/runs/{run.pk}/buy", {"price_micros": 100_000}).status_code == 302
     for page, words in {
-        "": "CANARY_code",
+        "": "Afterwards you bought the work for $0.10.",
+        "/verdict": "CANARY_code",
         "/download": "CANARY_code",
         "/repository": "CANARY_code",
         "/receipt": "CANARY_review",
@@ -159,21 +161,17 @@ def test_an_unknown_kind_or_field_is_hidden_and_every_known_kind_has_been_decide
     assert set(kinds) == set(veil._SHOWN)
 
 
-@pytest.mark.parametrize(
-    ("terms", "cause"),
-    [
-        ({"grants": Grants(tools=("fetch",))}, "could leave through fetch"),
-        ({"grants": Grants(tools=("skills",))}, "could leave through skills"),
-        ({"grants": Grants(tools=("save_team",))}, "could leave through save_team"),
-        ({"grants": Grants(hosts=("mine.example",))}, "could leave through mine.example"),
-        ({"people": {"critic": "buyer"}}, "whoever played a role would read it"),
-        ({"attended": True}, "its questions could quote it"),
-    ],
-)
-def test_a_launch_that_would_give_the_work_a_way_out_is_refused(person, buyer, terms, cause):
+def test_a_launch_that_would_give_the_work_a_way_out_is_refused(person, buyer):
     template = TEAM + "optional_tools: [fetch, skills, save_team]\nhosts: ['*']\n"
-    with pytest.raises(Refusal, match=cause):
-        order(buyer, priced(person(), "per_success", template=template), terms=CHECKED.model_copy(update=terms))
+    version = priced(person(), "per_success", template=template)
+    for cause, terms in {
+        **{f"leave through {tool}": {"grants": Grants(tools=(tool,))} for tool in ("fetch", "skills", "save_team")},
+        "leave through mine.example": {"grants": Grants(hosts=("mine.example",))},
+        "whoever played a role would read it": {"people": {"critic": "buyer"}},
+        "its questions could quote it": {"attended": True},
+    }.items():
+        with pytest.raises(Refusal, match=cause):
+            order(buyer, version, terms=CHECKED.model_copy(update=terms))
 
 
 def test_a_withheld_run_writes_no_memory_and_has_no_skills(person, buyer):

@@ -72,7 +72,7 @@ export class Activity implements Panel {
       case "tool.returned":
         return this.finishUse(event);
       case "milestone":
-        return this.feed.append(event.step, make("li", "milestone", event.text));
+        return event.withheld ? undefined : this.feed.append(event.step, make("li", "milestone", event.text));
       case "notice":
         return this.feed.append(event.step, make("li", "aside", event.text));
       case "run.ended":
@@ -92,7 +92,7 @@ export class Activity implements Panel {
   }
 
   private startCall(event: EventOf<"call.reserved">): void {
-    const text = make("pre", "writing");
+    const text = make("pre", "writing", event.withheld ? WITHHELD : "");
     const card = filled(this.addReply(event), badge("Writing", "live"), text);
     this.open.set(event.call, { card, text });
     this.feed.crowd(this.open.size > 1);

@@ -14,6 +14,7 @@ def own_key_choice(context: template.Context, version: Version, quote: Quote) ->
     providers, team = own_keys.providers(context["user"]), version.team
     return {
         "is_offered": bool(providers),
+        "holds_only_the_fee": own_keys.holds_only_the_fee(team),
         "urls": [each.url for each in providers if each.key],
         "why_not": own_keys.why_not(team, is_closed=team.prompts == "closed", is_withheld=quote.price.needs_checks),
     }
