@@ -8,7 +8,7 @@ from marketplace.catalog.models import Pricing
 from marketplace.earnings.models import Sale
 from marketplace.ledger import queries as ledger
 from marketplace.ledger.models import Account, Transfer
-from marketplace.runs import bills, buying, queries
+from marketplace.runs import bills, queries
 from marketplace.runs.models import REFERENCE_PREFIX, Hire, Run
 
 
@@ -62,7 +62,7 @@ def _faults_in_hiring(run: Run, subcaps: list[Hire]) -> Iterator[str]:
 
 
 def _faults_in_buying(run: Run) -> Iterator[str]:
-    if not (sale := buying.purchase(run)):
+    if not (sale := bills.bought_afterwards(run)):
         return
     if run.is_withheld:
         yield "its delivery was bought, and is still withheld."

@@ -36,10 +36,6 @@ def offer(run: Run) -> Offer | None:
     return Offer(len(made), sum(file.size for file in made), _price_micros(deal), _why_not(run, deal, bool(made)))
 
 
-def purchase(run: Run) -> Sale | None:
-    return Sale.objects.filter(subject=run.reference, kind=Sale.Kind.DELIVERY).first()
-
-
 @transaction.atomic
 def buy(*, run: Run, price_micros: int) -> None:
     """`price_micros` is what the buyer was told. Buying what is already theirs does nothing."""
