@@ -22,3 +22,4 @@ def faults() -> Iterator[str]:
 def faults_at_stripe() -> Iterator[str]:
     """Apart from the others, since these wait for Stripe and so cannot share their transaction."""
     yield from payments.faults_at_stripe()
+    yield from payouts.faults_at_stripe()

@@ -28,8 +28,13 @@ def faults() -> Iterator[str]:
             yield f"Stripe has not confirmed the {errand} in {OVERDUE_AFTER.days} days."
     for account in ConnectedAccount.objects.filter(mode=gateway.Mode.LIVE, wallet__currency=Currency.DEMO):
         yield f"The {account} could turn play money into real money."
+
+
+def faults_at_stripe() -> Iterator[str]:
+    """Call it outside a transaction. A payout can be sent while Stripe is being read, so a fault must show twice."""
     try:
-        yield from _against_stripe()
+        if suspected := set(_against_stripe()):
+            yield from (fault for fault in _against_stripe() if fault in suspected)
     except gateway.GatewayError as error:
         yield f"Payouts could not be compared with Stripe's books: {error}"
 

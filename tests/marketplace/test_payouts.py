@@ -5,6 +5,7 @@ from django.db import IntegrityError, transaction
 from django.utils import timezone
 
 from marketplace import gateway
+from marketplace.books import audit as books
 from marketplace.earnings import services as earnings
 from marketplace.ledger import services as ledger
 from marketplace.payouts import following, queries, services, transfers
@@ -14,10 +15,13 @@ from marketplace.refusals import Conflict, Forbidden, Refusal, ShortWallet
 from tests.support.accounts import give_password, reauthenticate
 from tests.support.deals import has
 from tests.support.earning import earned, later, onboarded, paid_out
-from tests.support.runs import audit
 
 DOLLAR = 1_000_000
 TRANSFER = "POST /v1/transfers"
+
+
+def audit():
+    return [*books.faults(), *books.faults_at_stripe()]
 
 
 @pytest.fixture
@@ -256,3 +260,18 @@ def test_of_two_workers_that_read_one_payout_only_one_asks_stripe(creator, strip
     assert sent(stripe) == []
     following.sweep(now=later(minutes=3))  # the first has died
     assert sent(stripe) == [100]
+
+
+def test_audit_is_not_fooled_by_a_payout_that_is_sent_while_it_reads(creator, stripe, monkeypatch):
+    listing, meanwhile = gateway.list_transfers, [lambda: paid_out(creator, DOLLAR)]
+
+    def list_then_pay(**filters):
+        found = listing(**filters)
+        while meanwhile:
+            meanwhile.pop()()
+        return found
+
+    monkeypatch.setattr(gateway, "list_transfers", list_then_pay)
+    assert (audit(), meanwhile) == ([], [])
+    stripe.requests.clear()
+    assert (list(books.faults()), stripe.requests) == ([], [])  # these run inside a transaction
