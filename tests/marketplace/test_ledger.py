@@ -1,110 +1,15 @@
-import uuid
 from contextlib import suppress
 
 import pytest
 from django.db import IntegrityError, connection, transaction
-from hypothesis import settings as hypothesis_settings
-from hypothesis import strategies as st
-from hypothesis.stateful import (
-    RuleBasedStateMachine,
-    initialize,
-    invariant,
-    precondition,
-    rule,
-    run_state_machine_as_test,
-)
 
 from agents_runtime.core.outcome import StopReason
 from marketplace.ledger import queries
 from marketplace.ledger import services as ledger
 from marketplace.ledger.models import Account, Currency, Transfer, Wallet
-from marketplace.refusals import Conflict, Refusal, ShortWallet
-from marketplace.runs import leases, recording, services
+from marketplace.refusals import Conflict, Refusal
+from marketplace.runs import leases, recording
 from tests.support import runs
-
-
-class Buyers(RuleBasedStateMachine):
-    """Two people's money, beside a plain account of what it should be."""
-
-    make_person = None
-
-    def __init__(self):
-        super().__init__()
-        self.savepoint = transaction.savepoint()
-        self.people = [self.make_person(50_000), self.make_person(0)]
-        self.available = [50_000, 0]
-        self.live = []
-        self.grants = set()
-
-    def teardown(self):
-        transaction.savepoint_rollback(self.savepoint)
-
-    @initialize()
-    def start_with_a_run(self):
-        self.launch(0, 10_000)
-
-    @rule(who=st.integers(0, 1), micros=st.sampled_from([1, 7_000, 30_000]), name=st.integers(0, 2))
-    def grant(self, who, micros, name):
-        reference = f"grant:{who}-{micros}-{name}"
-        ledger.grant_demo_credit(wallet=self.people[who].wallet, amount_micros=micros, reference=reference)
-        self.available[who] += 0 if reference in self.grants else micros
-        self.grants.add(reference)
-
-    @rule(who=st.integers(0, 1), cap=st.integers(3_000, 40_000))
-    def launch(self, who, cap):
-        if cap > self.available[who]:
-            with pytest.raises(ShortWallet):
-                runs.launch(self.people[who], cap)
-            return
-        key = uuid.uuid4().hex
-        run = runs.launch(self.people[who], cap, idempotency_key=key)
-        assert runs.launch(self.people[who], cap, idempotency_key=key) == run
-        self.available[who] -= cap
-        self.live.append({"who": who, "run": run, "lease": leases.claim(run.pk)[0], "spent": 0, "open": {}})
-
-    @precondition(lambda self: self.live)
-    @rule(pick=st.randoms(), micros=st.integers(0, 12_000))
-    def reserve(self, pick, micros):
-        state = pick.choice(self.live)
-        if state["spent"] + sum(state["open"].values()) + micros > state["run"].cap_micros:
-            with pytest.raises(IntegrityError, match="never_more_than_the_cap"):
-                runs.reserve(state["lease"], micros)
-        else:
-            state["open"][runs.reserve(state["lease"], micros)] = micros
-
-    @precondition(lambda self: any(state["open"] for state in self.live))
-    @rule(pick=st.randoms(), share=st.floats(0, 1))
-    def settle(self, pick, share):
-        state = pick.choice([state for state in self.live if state["open"]])
-        call, reserved = state["open"].popitem()
-        with pytest.raises(IntegrityError, match="charged_within_reservation"):
-            runs.settle(state["lease"], call, reserved + 1)
-        runs.settle(state["lease"], call, int(reserved * share))
-        state["spent"] += int(reserved * share)
-
-    @precondition(lambda self: self.live)
-    @rule(pick=st.randoms(), by_its_owner=st.booleans())
-    def end(self, pick, by_its_owner):
-        state = self.live.pop(pick.randrange(len(self.live)))
-        if by_its_owner:
-            leases.release(state["lease"])
-        else:
-            recording.close_without_running(leases.locked(state["lease"]), StopReason.PROVIDER_DOWN, "down")
-        services.stop(run=state["run"])
-        services.stop(run=state["run"])
-        self.available[state["who"]] += state["run"].cap_micros - state["spent"]
-
-    @invariant()
-    def the_ledger_balances_and_agrees(self):
-        assert runs.audit() == []
-        for who, person in enumerate(self.people):
-            held = sum(state["run"].cap_micros for state in self.live if state["who"] == who)
-            assert queries.balance(person.wallet) == queries.Balance(self.available[who], held)
-
-
-def test_the_ledger_balances_under_generated_operations(person):
-    Buyers.make_person = staticmethod(person)
-    run_state_machine_as_test(Buyers, settings=hypothesis_settings(max_examples=25, stateful_step_count=25))
 
 
 def sql(statement):

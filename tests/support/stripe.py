@@ -20,6 +20,7 @@ class Stripe:
         self.address = server.address
         self.books = server.books = Books()
         self.books.address = server.address
+        self.client = Client()
         self.requests = []
         self.faults = []
         self.injected = []
@@ -111,7 +112,7 @@ class Stripe:
 
     def post(self, event, **signing):
         body, signature = self.signed(event, **signing)
-        return Client().post(webhooks.PATH, body, "application/json", headers={"Stripe-Signature": signature})
+        return self.client.post(webhooks.PATH, body, "application/json", headers={"Stripe-Signature": signature})
 
     def deliver(self, events=None):
         """Posts all that wait, or these: repeat, reorder or drop what `take_events` gave."""
