@@ -1,52 +1,41 @@
 """Finds what a lost webhook or a lost reply missed."""
 
 import logging
-import threading
-import time
 from collections.abc import Iterator
 from datetime import datetime, timedelta
+from functools import partial
 
 from django.db.models import F
 from django.utils import timezone
 
 from marketplace import gateway
+from marketplace.gateway import passes
 from marketplace.payments import booking, events, looking, refunds, top_ups
 from marketplace.payments.models import Bookmark, Event, TopUp
 
 BATCH = 50  # events, and as many top-ups, in one pass
-MOST_FAILURES = 3
-TIME_LIMIT_S = 20  # no new piece of work is begun after this
+WAIT_FOR_A_TURN_S = 2  # the sweeper of payouts starts at the same moment, and usually has nothing to do
 OVERLAP = timedelta(minutes=10)  # for clocks that differ, and events that Stripe lists late
 LONGEST_WAIT = timedelta(hours=1)
 TO_OPEN_A_CHECKOUT = timedelta(minutes=10)
 KEEP_EVENTS = timedelta(days=45)  # Stripe lists them for 30
 
 logger = logging.getLogger(__name__)
-_running = threading.Lock()
 
 
 def reconcile(*, now: datetime) -> None:
-    """One bounded pass. A slow Stripe keeps at most one of a worker's threads from its runs."""
-    if gateway.mode() == gateway.Mode.OFF or not _running.acquire(blocking=False):
-        return
-    try:
-        deadline, failures = time.monotonic() + TIME_LIMIT_S, 0
-        for has_worked in _work(now):
-            failures += not has_worked
-            if failures >= MOST_FAILURES or time.monotonic() > deadline:
-                break
+    if gateway.mode() != gateway.Mode.OFF:
+        passes.run(_work(now), wait_s=WAIT_FOR_A_TURN_S)
         Event.objects.filter(received_at__lt=now - KEEP_EVENTS).exclude(handled_at=None).delete()
-    finally:
-        _running.release()
 
 
-def _work(now: datetime) -> Iterator[bool]:
-    yield _catch_up(now)
+def _work(now: datetime) -> Iterator[passes.Piece]:
+    yield partial(_catch_up, now)
     for event in Event.objects.filter(due_at__lte=now).order_by("due_at", "pk")[:BATCH]:
-        yield events.handle(event, now=now)
+        yield partial(events.handle, event, now=now)
     due = TopUp.objects.filter(due_at__lte=now, mode=gateway.mode()).select_related("wallet")
     for top_up in due.order_by("due_at")[:BATCH]:
-        yield _follow_up(top_up, now)
+        yield partial(_follow_up, top_up, now)
 
 
 def _catch_up(now: datetime) -> bool:

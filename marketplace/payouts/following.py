@@ -1,8 +1,11 @@
 """Keeps up with Stripe: by its events, by retrying what is unconfirmed, and by reading its lists."""
 
+from collections.abc import Iterator
 from datetime import datetime, timedelta
+from functools import partial
 
 from marketplace import gateway
+from marketplace.gateway import passes
 from marketplace.payouts import onboarding, queries, reversals, transfers
 from marketplace.payouts.models import Payout, Reversal
 
@@ -24,13 +27,17 @@ def handle(event: gateway.Event) -> None:
 
 
 def sweep(*, now: datetime) -> None:
+    passes.run(_errands(now))
+
+
+def _errands(now: datetime) -> Iterator[passes.Piece]:
     due = {"state": Payout.State.PENDING, "due_at__lte": now}
     for payout in queries.payouts_in_use().filter(**due).order_by("due_at")[:BATCH]:
-        transfers.send(payout, now=now)
+        yield partial(transfers.send, payout, now=now)
     for wallet in reversals.debtors(now=now)[:BATCH]:
-        reversals.begin(wallet, now=now)
+        yield partial(reversals.begin, wallet, now=now)
     for reversal in Reversal.objects.filter(payout__in=queries.payouts_in_use(), **due).order_by("due_at")[:BATCH]:
-        reversals.send(reversal, now=now)
+        yield partial(reversals.send, reversal, now=now)
 
 
 def reconcile(*, now: datetime) -> None:

@@ -7,6 +7,7 @@ from django.utils import timezone
 from marketplace import gateway
 from marketplace.books import audit as books
 from marketplace.earnings import services as earnings
+from marketplace.gateway import passes
 from marketplace.ledger import services as ledger
 from marketplace.payouts import following, queries, services, transfers
 from marketplace.payouts.models import ConnectedAccount, Payout, Reversal
@@ -122,6 +123,21 @@ def test_the_sweeper_sends_what_a_dead_worker_began(creator, stripe):
     services.begin(user=creator, amount_micros=DOLLAR, nonce=uuid.uuid4(), now=timezone.now())
     following.sweep(now=timezone.now())
     assert (sent(stripe), Payout.objects.get().state) == ([100], "done")
+
+
+def test_the_sweeper_takes_one_thread_for_a_limited_time_and_gets_past_a_bad_row(creator, stripe, monkeypatch):
+    for dollars in 1, 2:
+        services.begin(user=creator, amount_micros=dollars * DOLLAR, nonce=uuid.uuid4(), now=timezone.now())
+    passes.run([lambda: following.sweep(now=timezone.now())])
+    assert sent(stripe) == []
+    with monkeypatch.context() as patch:
+        patch.setattr(passes, "TIME_LIMIT_S", 0)
+        patch.setattr(transfers, "book", lambda *_: 1 / 0)
+        following.sweep(now=timezone.now())
+        assert sent(stripe) == [100]
+        patch.setattr(passes, "TIME_LIMIT_S", 3_600)
+        following.sweep(now=later(hours=1))
+        assert sent(stripe) == [100, 200]
 
 
 def test_a_low_balance_gives_the_money_back_and_the_next_payout_has_a_new_key(creator, stripe):
