@@ -1,5 +1,6 @@
 """A sale is paid, then matures, and can be refunded before or after that. Each step happens once."""
 
+import logging
 from datetime import datetime, timedelta
 
 from django.db import transaction
@@ -23,6 +24,8 @@ PAID_BY = {
     Sale.Kind.DELIVERY: TransferKind.PURCHASE,
     Sale.Kind.BOUNTY: TransferKind.REWARD,
 }
+
+logger = logging.getLogger(__name__)
 
 
 @transaction.atomic
@@ -66,10 +69,10 @@ def owns(wallet: Wallet, listing: Listing) -> bool:
 def mature(*, now: datetime) -> None:
     """Each in its own transaction, so that no wallet stays locked for long."""
     for sale in _due(now).order_by("matures_at")[:MATURE_AT_ONCE]:
-        with transaction.atomic():
-            lock(Sale.objects.filter(pk=sale.pk))
-            if _due(now).filter(pk=sale.pk).update(matured_at=now):
-                _share_out(sale)
+        try:
+            _mature(sale, now)
+        except Exception:  # it comes first in every pass, so it would hold up everyone's earnings
+            logger.exception("%s could not mature, and will be tried again.", sale)
 
 
 @transaction.atomic
@@ -101,6 +104,13 @@ def _due(now: datetime) -> QuerySet[Sale]:
     waited = Q(matures_at__lte=now - LONGEST_WAIT_FOR_A_DEBT)
     unsettled = Sale.objects.filter(matured_at=None, refunded_at=None, is_contested=False)
     return unsettled.filter(~Q(owes) | waited, matures_at__lte=now)
+
+
+@transaction.atomic
+def _mature(sale: Sale, now: datetime) -> None:
+    lock(Sale.objects.filter(pk=sale.pk))
+    if _due(now).filter(pk=sale.pk).update(matured_at=now):
+        _share_out(sale)
 
 
 def _share_out(sale: Sale) -> None:

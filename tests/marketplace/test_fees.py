@@ -15,6 +15,7 @@ from marketplace.ledger.models import Transfer
 from marketplace.refusals import Conflict, Refusal, ShortWallet
 from marketplace.runs import services
 from tests.support.deals import ended, has, order, priced
+from tests.support.earning import earned
 from tests.support.runs import audit
 
 
@@ -97,12 +98,20 @@ def test_a_refund_unwinds_a_sale_whether_or_not_it_has_matured(buyer, person, da
     assert audit() == []
 
 
+def test_a_sale_that_cannot_mature_holds_up_no_other(person):
+    unlucky, creator = person(), person()
+    earned(unlucky, 1_000, matured=False).get().shares.update(amount_micros=1_001)
+    earned(creator, 2_000, matured=False)
+    earnings.mature(now=later(8))
+    assert (has(unlucky, "earnings"), has(creator, "earnings")) == (0, 2_000)
+
+
 def test_fees_from_a_wallet_in_debt_wait_but_not_for_ever(buyer, person):
     ended(order(buyer, priced(creator := person(), "per_run")))
     ledger.post(TransferKind.DEMO_RETURN, wallet=buyer.wallet, amount_micros=1_000_000, reference="taken back")
-    for days, earned in (8, 0), (68, 80_000):
+    for days, micros in (8, 0), (68, 80_000):
         earnings.mature(now=later(days))
-        assert has(creator, "earnings") == earned
+        assert has(creator, "earnings") == micros
 
 
 @given(st.integers(1, 10**12), st.integers(0, 10_000), st.lists(st.integers(0, 1_000), max_size=5))
