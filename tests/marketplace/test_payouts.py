@@ -60,6 +60,15 @@ def test_onboarding_makes_one_account_and_believes_only_stripe(buyer, stripe):
     assert len(stripe.all("v2.core.account")) == 1
 
 
+def test_onboarding_comes_back_to_the_public_address(buyer, stripe, settings, monkeypatch):
+    settings.PUBLIC_URL = "https://store.example"
+    give_password(buyer)
+    reauthenticate(buyer.browser)
+    monkeypatch.setattr(gateway, "onboarding_link", lambda **link: f"{link['refresh_url']},{link['return_url']}")
+    refresh, back = buyer.browser.post("/earnings/connect").url.split(",")
+    assert (refresh, back) == ("https://store.example/earnings/connect", "https://store.example/earnings/connected")
+
+
 def test_a_replayed_failure_blocks_onboarding_only_for_an_hour(buyer, stripe):
     give_password(buyer)
     reauthenticate(buyer.browser)
