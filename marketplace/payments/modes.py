@@ -6,13 +6,15 @@ from marketplace.ledger.models import Currency
 from marketplace.payments.models import TopUp
 from marketplace.refusals import Conflict, NoPayments
 
+_MAY_HOLD_MONEY = (TopUp.State.OPEN, TopUp.State.PENDING, TopUp.State.PAID, TopUp.State.MISMATCHED)
+
 
 def clash() -> str:
     """Why this Stripe key cannot be used with this database, for the operator. Empty if it can."""
     mode = gateway.mode()
     if mode == Mode.OFF or Currency.in_use() != Currency.USD:
         return ""
-    if not TopUp.objects.filter(wallet__currency=Currency.USD, state=TopUp.State.PAID).exclude(mode=mode).exists():
+    if not TopUp.objects.filter(wallet__currency=Currency.USD, state__in=_MAY_HOLD_MONEY).exclude(mode=mode).exists():
         return ""
     if mode == Mode.LIVE:
         return (

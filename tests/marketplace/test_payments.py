@@ -358,6 +358,15 @@ def test_production_never_mixes_test_and_real_money(paid_in, key, cause, payer, 
         modes.require_usable()
 
 
+def test_a_test_key_is_refused_while_a_real_payment_could_still_arrive(payer, settings, monkeypatch):
+    settings.LOCAL_MODE = False
+    monkeypatch.setattr(gateway, "mode", lambda: gateway.Mode.TEST)
+    ledger.wallet_of(payer.party).top_ups.create(mode="live", amount_micros=USD)
+    for standing, clashes in ("open", True), ("pending", True), ("mismatched", True), ("expired", False):
+        TopUp.objects.update(state=standing)
+        assert bool(modes.clash()) is clashes
+
+
 def test_someone_with_real_money_can_leave_once_it_is_refunded(stripe, payer, settings):
     settings.LOCAL_MODE = False
     top_up, unpaid = topped_up(stripe, payer), started(payer)
