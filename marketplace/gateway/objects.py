@@ -234,6 +234,15 @@ def cents(amount_micros: int) -> int:
     return whole
 
 
+def rounded_down(micros: int) -> int:
+    """To a whole cent."""
+    return micros - micros % MICROS_PER_CENT
+
+
+def rounded_up(micros: int) -> int:
+    return -rounded_down(-micros)
+
+
 def _micros(amount_cents: int) -> int:
     return amount_cents * MICROS_PER_CENT
 

@@ -8,6 +8,7 @@ from django.db.models import Sum
 from agents_runtime.core.money import format_usd
 from marketplace import gateway
 from marketplace.accounts.models import User
+from marketplace.gateway.objects import rounded_down
 from marketplace.ledger import queries as ledger
 from marketplace.ledger.kinds import AccountKind, TransferKind
 from marketplace.ledger.models import Transfer
@@ -32,7 +33,7 @@ def refundable_micros(top_up: TopUp) -> int:
     for newer in wallet.top_ups.filter(paid_at__gt=top_up.paid_at).prefetch_related("refunds", "disputes"):
         newer_micros += max(0, newer.kept_micros)
     unspent = max(0, min(top_up.kept_micros, ledger.amount_in(wallet, AccountKind.AVAILABLE) - int(newer_micros)))
-    return unspent - unspent % gateway.MICROS_PER_CENT
+    return rounded_down(unspent)
 
 
 def request(*, by: User, top_up: TopUp, amount_micros: int, key: str = "") -> Refund:

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import Exists, F, OuterRef, QuerySet
 
 from marketplace import gateway
-from marketplace.gateway import MICROS_PER_CENT
+from marketplace.gateway.objects import rounded_up
 from marketplace.ledger import services as ledger
 from marketplace.ledger.kinds import AccountKind, TransferKind
 from marketplace.ledger.models import Account, Wallet
@@ -39,7 +39,7 @@ def begin(wallet: Wallet, *, now: datetime) -> Reversal | None:
     if debt <= 0 or not found:
         return None
     payout_id, left = found
-    amount = min(debt + -debt % MICROS_PER_CENT, left)
+    amount = min(rounded_up(debt), left)
     return Reversal.objects.create(payout_id=payout_id, amount_micros=amount, due_at=now)
 
 

@@ -8,7 +8,7 @@ from django.db import transaction
 from agents_runtime.core.money import MICROS_PER_USD, format_usd
 from marketplace.accounts import standing
 from marketplace.accounts.models import User
-from marketplace.gateway import MICROS_PER_CENT
+from marketplace.gateway.objects import MICROS_PER_CENT, rounded_down
 from marketplace.ledger import queries as balances
 from marketplace.ledger import services as ledger
 from marketplace.ledger.kinds import ROUTES, AccountKind, TransferKind
@@ -23,7 +23,7 @@ MAX_PAYOUT_MICROS = 100_000 * MICROS_PER_USD
 
 def payable_micros(earnings_micros: int) -> int:
     """The largest payout that those earnings allow; 0 if they allow none."""
-    whole_cents = min(earnings_micros - earnings_micros % MICROS_PER_CENT, MAX_PAYOUT_MICROS)
+    whole_cents = min(rounded_down(earnings_micros), MAX_PAYOUT_MICROS)
     return whole_cents if whole_cents >= MIN_PAYOUT_MICROS else 0
 
 

@@ -12,6 +12,7 @@ from django.views.decorators.http import require_POST, require_safe
 from agents_runtime.core.money import format_usd, parse_usd
 from marketplace import gateway
 from marketplace.accounts import standing
+from marketplace.gateway.objects import rounded_up
 from marketplace.ledger.queries import statement
 from marketplace.payments import notices, queries, top_ups
 from marketplace.refusals import Refusal, about
@@ -60,7 +61,7 @@ def set_notice(request: HttpRequest, purse: Purse) -> HttpResponse:
 
 def _page(request: HttpRequest, purse: Purse, refusal: Refusal | None = None) -> HttpResponse:
     funds = notices.balance_of(purse.wallet.party_id)
-    enough_micros = -(-funds.debt_micros // gateway.MICROS_PER_CENT) * gateway.MICROS_PER_CENT
+    enough_micros = rounded_up(funds.debt_micros)
     context = {
         "funds": funds,
         "lines": statement_lines.lines(purse, list(statement(purse.wallet)[:LATEST_LINES])),
