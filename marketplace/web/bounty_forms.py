@@ -12,6 +12,7 @@ from agents_runtime.core.money import parse_usd
 from marketplace.accounts.models import User
 from marketplace.bounties import queries
 from marketplace.bounties.models import CATEGORIES
+from marketplace.catalog.models import Listing
 from marketplace.refusals import Refusal
 from marketplace.web import check_fields
 from marketplace.web.forms import DEFAULT_CAP, cleaned_checks
@@ -57,7 +58,7 @@ class _OnceForm(_ServiceForm):
 
 
 class _TeamForm(_ServiceForm):
-    listing = forms.ModelChoiceField(
+    listing: "forms.ModelChoiceField[Listing]" = forms.ModelChoiceField(
         None, label="Your team", empty_label=None, to_field_name="slug", help_text="Its latest version runs."
     )
     cap = Dollars(initial=DEFAULT_CAP, help_text="The most that the run can cost you, win or lose.")
