@@ -74,8 +74,6 @@ def _why_not(run: Run, deal: list[Run], has_files: bool) -> str:
         return "The team made no files, so there is nothing to buy."
     if run.version.listing.taken_down_at:
         return "The store has taken this team down, so its work cannot be bought."
-    if (creator := run.version.listing.owner) and not creator.is_active:
-        return "This team's creator has left the store, so its work cannot be bought."
     if not all(each.ended_at for each in deal):
         return "A continuation of this run is still going, and its fee would pay for both. Wait for it, or stop it."
     return ""

@@ -286,6 +286,7 @@ def test_a_creator_who_leaves_takes_their_prices_and_stake_but_not_the_books(buy
     deletion.delete(user=creator)
     earnings.mature(now=timezone.now() + timedelta(days=8))
     assert (has(creator), has(creator, "stake"), Sale.objects.get().listing) == (0, 0, None)
-    assert "has left the store" in buying.offer(Run.objects.get(pk=run.pk)).why_not
     assert services.continue_run(run=Run.objects.get(pk=run.pk), cap_micros=100_000).pricing == "free"
+    buying.buy(run=(run := Run.objects.get(pk=run.pk)), price_micros=0)
+    assert (run.is_withheld, Sale.objects.count()) == (False, 1)
     assert audit() == []
