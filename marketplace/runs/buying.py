@@ -66,6 +66,8 @@ def _price_micros(deal: list[Run]) -> int:
 
 
 def _why_not(run: Run, deal: list[Run], has_files: bool) -> str:
+    if run.hired_by_id and run.is_withheld:
+        return "Another run hired this one. Its work is shown only if it is verified, and cannot be bought."
     if run.hired_by_id:
         return "Another run hired this one, so its work comes with that run's delivery."
     if not run.ended_at:

@@ -69,6 +69,12 @@ def test_work_that_is_paid_by_results_comes_back_only_once_it_is_paid_for(person
     assert (fresh(root).spent_micros, bool(came_back(root)["files"]), runs.audit()) == (paid, how == "verified", [])
 
 
+def test_a_hires_unverified_work_is_not_promised_to_the_buyer(buyer, person, root):
+    child = ended(hire(root, priced(person(), "per_success", 50_000)), "acceptance_failed", files={"main.py": b"1"})
+    assert "cannot be bought" in buyer.api.get(f"/api/v1/runs/{child.pk}").json()["offer"]["why_not"]
+    assert "It cannot be bought" in buyer.browser.get(f"/runs/{child.pk}").text
+
+
 @pytest.mark.parametrize("reason", ["stopped", "check_failed"])
 def test_a_run_ends_only_after_all_that_it_hired(buyer, person, root, helper, reason):
     child = hire(root, published(person(), EMPLOYER), 300_000)
