@@ -4,12 +4,15 @@ from dataclasses import dataclass
 
 from django.db.models import Q, Sum
 
+from agents_runtime.core.events import RunEnded
 from agents_runtime.core.hiring import OUTAGES
+from agents_runtime.core.journal import Entry
 from agents_runtime.core.outcome import StopReason, Verdict
 from marketplace.catalog.models import Pricing
 from marketplace.earnings import services as earnings
 from marketplace.earnings.models import Sale
 from marketplace.runs.models import Run
+from marketplace.runs.queries import with_employers
 
 NOBODYS_DOING = OUTAGES
 FEE_KINDS = (Sale.Kind.RUN, Sale.Kind.ONE_TIME)
@@ -48,7 +51,7 @@ def why_no_fee(run: Run) -> str:
     """Of a run that has ended. Empty if it paid a fee, or never had one."""
     if not run.fee_micros or (_has_earned(run) and (run.guarantor_id or as_settled(run).fee_micros)):
         return ""
-    if _met_an_outage(run):
+    if _met_an_outage(run) or _was_dismissed_in_an_outage(run):
         return "the store or the model's provider was at fault"
     if Pricing(run.pricing).is_for_results:
         return (
@@ -85,7 +88,7 @@ def _bill(run: Run, *, owes_fee: bool) -> Bill:
 
 
 def _owes_fee(run: Run) -> bool:
-    if not (run.fee_micros and _has_earned(run)):
+    if not (run.fee_micros and _has_earned(run)) or _was_dismissed_in_an_outage(run):
         return False
     listing = run.version.listing
     if run.stop_reason == StopReason.STOPPED and listing.taken_down_at:
@@ -104,3 +107,15 @@ def _met_an_outage(run: Run) -> bool:
     """A buyer can have their own key refused at will, so that is as if they had stopped the run."""
     is_their_key = bool(run.own_key_url) and run.stop_reason == StopReason.PROVIDER_REFUSED
     return run.stop_reason in NOBODYS_DOING and not is_their_key
+
+
+def _was_dismissed_in_an_outage(run: Run) -> bool:
+    """An outage that ends an employer stops its hires, and that Stop is not the buyer's."""
+    if run.stop_reason != StopReason.STOPPED:
+        return False
+    return any(_why_it_ends(employer) in NOBODYS_DOING for employer in with_employers(run)[1:])
+
+
+def _why_it_ends(employer: Run) -> str:
+    ending = Entry.model_validate_json(employer.put_off_ending).event if employer.put_off_ending else None
+    return ending.stop_reason if isinstance(ending, RunEnded) else employer.stop_reason

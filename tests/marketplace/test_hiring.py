@@ -14,7 +14,7 @@ from marketplace.pricing.prices import Price
 from marketplace.pricing.services import set_price
 from marketplace.ratings import queries as ratings
 from marketplace.refusals import Conflict, Refusal
-from marketplace.runs import equipping, family, hiring, leases, queries, services, steering, waiting
+from marketplace.runs import bills, equipping, family, hiring, leases, queries, services, steering, waiting
 from marketplace.runs.models import Hire, Run
 from tests.support import runs
 from tests.support.deals import EMPLOYER, ask_for_a_wage, ended, has, hire, offer_a_job, order, priced
@@ -93,6 +93,19 @@ def test_a_run_ends_only_after_all_that_it_hired(buyer, person, root, helper, re
     hiring.sweep()  # as if that worker then died too
     assert (fresh(root).stop_reason, fresh(child).stop_reason, fresh(root).paid_micros) == (reason, "stopped", 57_000)
     assert (has(buyer, "held"), runs.audit()) == (0, [])
+
+
+def test_a_hire_that_an_outage_above_it_cuts_short_owes_its_fee_only_when_it_goes_on(person, root, helper):
+    finished = ended(hire(root, helper))
+    working = hire(hire(root, published(person(), EMPLOYER), 300_000), helper)
+    lease, _ = leases.claim(working.pk)
+    runs.settle(lease, runs.reserve(lease, 7_000), 7_000)
+    leases.release(lease)
+    ended(root, "provider_down", spent_micros=0)
+    assert [fresh(each).paid_micros for each in (finished, working, root)] == [60_000, 7_000, 67_000]
+    assert bills.why_no_fee(fresh(working)) == "the store or the model's provider was at fault"
+    again = hire(services.continue_run(run=fresh(root), cap_micros=300_000), helper, continues=str(working.pk))
+    assert (ended(again).paid_micros, runs.audit()) == (60_000, [])
 
 
 def test_a_run_waits_for_a_hire_without_a_worker_and_hires_once(root, helper):
