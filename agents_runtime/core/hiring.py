@@ -101,8 +101,8 @@ def refusal(step: str, problem: str, *, hire: str = "") -> Entry:
     return Entry(key=ending_key(step), event=HireEnded(step=step, hire=hire), private={"work": work.model_dump()})
 
 
-def never_begun(hired: Hired) -> Entry:
-    ended = HireEnded(step=hired.step, hire=hired.hire, stop_reason=StopReason.STOPPED, is_cut_short=True)
+def never_begun(hired: Hired, reason: StopReason = StopReason.STOPPED) -> Entry:
+    ended = HireEnded(step=hired.step, hire=hired.hire, stop_reason=reason, is_cut_short=True)
     return Entry(key=ending_key(hired.step), event=ended)
 
 

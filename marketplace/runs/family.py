@@ -46,11 +46,11 @@ def require_room(employer: Run) -> None:
 
 
 @transaction.atomic
-def refuse(employer: Run, offer: Entry, problem: str) -> None:
+def refuse(employer: Run, hire: str, ending: Entry) -> None:
     """Ends a hire whose run could not be started."""
-    employer, (hired, _) = waiting.locked(employer), hiring.read_offer(offer)
-    if not employer.stop_requested and not_begun().filter(pk=hired.hire).exists():
-        recording.append(employer, [hiring.refusal(hired.step, problem, hire=hired.hire)])
+    employer = waiting.locked(employer)
+    if not employer.stop_requested and not_begun().filter(pk=hire).exists():
+        recording.append(employer, [ending])
         waiting.wake(employer)
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from django.db.models import Exists, OuterRef, Q
 
 from agents_runtime.core import hiring
-from agents_runtime.core.errors import BadInput
+from agents_runtime.core.errors import BadInput, EndRun
 from agents_runtime.core.hiring import Candidate, Job
 from agents_runtime.core.journal import Entry
 from agents_runtime.core.outcome import StopReason
@@ -18,6 +18,7 @@ from marketplace import database
 from marketplace.catalog import browsing
 from marketplace.catalog import queries as catalog
 from marketplace.catalog.models import Pricing, Version
+from marketplace.refusals import NoModel
 from marketplace.runs import equipping, family, leases, queries, services
 from marketplace.runs.journal import lost_with_the_database
 from marketplace.runs.models import Hire, Run
@@ -45,7 +46,7 @@ def agency_of(run: Run) -> Agency | None:
 
 
 def choose(employer: Run, job: Job) -> Candidate:
-    """The first candidate whose launch would be accepted. Raises BadInput."""
+    """The first candidate whose launch would be accepted. Raises BadInput, or EndRun if the store has no model."""
     family.require_room(employer)
     employers = [each.version.listing_id for each in queries.with_employers(employer)]
     objections = []
@@ -53,6 +54,8 @@ def choose(employer: Run, job: Job) -> Candidate:
         try:
             hires.require_no_cycle(version.listing_id, employers=employers)
             services.vet(*_launch(employer, job, version, uuid.uuid4()))
+        except NoModel as error:
+            raise EndRun(StopReason.PROVIDER_DOWN, str(error)) from error
         except BadInput as error:
             objections.append(f"{version.listing.title}: {error}")
         else:
@@ -70,8 +73,10 @@ def engage(employer: Run, offer: Entry) -> None:
         if (version := Version.objects.filter(listing__slug=hired.team, number=hired.version).first()) is None:
             raise BadInput("It is no longer offered.")
         services.start_hired(*_launch(employer, job, version, uuid.UUID(hired.hire)))
+    except NoModel:
+        family.refuse(employer, hired.hire, hiring.never_begun(hired, StopReason.PROVIDER_DOWN))
     except BadInput as error:
-        family.refuse(employer, offer, f"{hired.title}: {error}")
+        family.refuse(employer, hired.hire, hiring.refusal(hired.step, f"{hired.title}: {error}", hire=hired.hire))
 
 
 def sweep() -> None:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from agents_runtime.core.errors import BadInput
+from agents_runtime.core.errors import BadInput, EndRun
 from agents_runtime.core.hiring import MAX_HIRE_DEPTH, Job
 from agents_runtime.engine import hires
 from marketplace.catalog import permissions
@@ -14,7 +14,7 @@ from marketplace.pricing.prices import Price
 from marketplace.pricing.services import set_price
 from marketplace.ratings import queries as ratings
 from marketplace.refusals import Conflict, Refusal
-from marketplace.runs import bills, equipping, family, hiring, leases, queries, services, steering, waiting
+from marketplace.runs import bills, equipping, family, hiring, leases, queries, services, steering, supply, waiting
 from marketplace.runs.models import Hire, Run
 from tests.support import runs
 from tests.support.deals import EMPLOYER, ask_for_a_wage, ended, has, hire, offer_a_job, order, priced
@@ -128,6 +128,17 @@ def test_a_team_that_goes_away_once_it_is_chosen_costs_nothing(root, helper):
     hiring.engage(root, offer)
     assert "The fee is $0.20" in came_back(root)["problem"]
     assert (fresh(root).reserved_micros, root.hires.count(), runs.audit()) == (0, 0, [])
+
+
+def test_a_hire_for_which_the_store_has_no_model_is_an_outage_and_no_failure(root, helper, monkeypatch):
+    offer = offer_a_job(root, helper)
+    monkeypatch.setattr(supply, "current", lambda: supply.Supply("failed", "No model is set up.", {}))
+    with pytest.raises(EndRun) as raised:
+        offer_a_job(root, helper)
+    hiring.engage(root, offer)
+    ending = queries.entries(root, types=["hire.ended"])[0].event
+    assert (raised.value.reason, ending.stop_reason, ending.is_cut_short) == ("provider_down", "provider_down", True)
+    assert (fresh(root).reserved_micros, runs.audit()) == (0, [])
 
 
 def test_a_continuation_goes_on_with_the_hire_and_pays_no_second_fee(root, helper):
