@@ -69,6 +69,11 @@ class Review(_Part):
     verdict: str
 
 
+class Wage(_Part):
+    role: str  # that the person played. Who they are is left out.
+    charged_micros: int
+
+
 class Chain(_Part):
     entries: int
     head: str
@@ -89,3 +94,4 @@ class Statement(_Part):
     checks: str | None  # the digest of the salted file of acceptance checks, if there were any
     files: dict[str, FileRef] | None  # None: they were withheld, and only the journal's last entry names them
     hires: list[dict[str, Any]]  # each a whole receipt
+    wages: list[Wage] = []

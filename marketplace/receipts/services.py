@@ -10,6 +10,7 @@ from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
+from agents_runtime.core.events import WagePaid
 from agents_runtime.core.money import Price, Usage
 from agents_runtime.receipts import chain, document
 from agents_runtime.receipts import statement as said
@@ -92,7 +93,15 @@ def _statement(run: Run, secret: bytes, *, store: str, team: str) -> said.Statem
         checks=hashlib.sha256(checks).hexdigest() if checks else None,
         files=None if run.is_veiled else queries.manifest(run),
         hires=[json.loads(receipt_of(hired).text) for hired in run.hires.order_by("created_at", "pk")],
+        wages=_wages(run),
     )
+
+
+def _wages(run: Run) -> list[said.Wage]:
+    paid = (each.event for each in queries.moments(run, types=["wage.paid"]))
+    return [
+        said.Wage(role=each.role, charged_micros=each.charged_micros) for each in paid if isinstance(each, WagePaid)
+    ]
 
 
 def _call(call: Call) -> said.Call:

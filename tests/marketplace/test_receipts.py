@@ -18,11 +18,12 @@ from marketplace.receipts import downloads, keys
 from marketplace.receipts.models import Key, Receipt
 from marketplace.receipts.services import receipt_of, sign_ended_runs
 from marketplace.refusals import Conflict
-from marketplace.runs import leases, services
+from marketplace.runs import leases, services, waiting
 from marketplace.runs.models import Run, SealedChecks
 from tests.support import runs
 from tests.support.carrying import carried
-from tests.support.deals import TEAM, ended, order, priced
+from tests.support.deals import EMPLOYER, TEAM, ask_for_a_wage, ended, hire, order, priced
+from tests.support.listings import published
 from tests.support.receipts import problems, report, verify
 
 PROGRAM = {"main.py": b"print(42)\n"}
@@ -129,15 +130,23 @@ def test_every_ended_run_gets_one_receipt_that_never_changes(buyer):
         Receipt.objects.update(text="{}")
 
 
-def test_a_receipt_holds_those_of_the_teams_that_were_hired(buyer, saved):
-    parent, child = ended(runs.launch(buyer)), runs.launch(buyer)
-    Run.objects.filter(pk=child.pk).update(hired_by=parent)
+def test_a_receipt_holds_those_of_the_teams_that_were_hired_and_each_wage(person, buyer, saved):
+    parent, guest = order(buyer, published(person(), EMPLOYER), 600_000), person()
+    paid = ended(hire(parent, priced(person(), "per_run", 50_000)), files=PROGRAM)
+    ended(hire(parent, priced(person(), "per_success", 50_000)), "acceptance_failed", files={"unpaid.py": b"1"})
+    question = ask_for_a_wage(parent, guest, 30_000)
+    waiting.reply(user=guest, question=question, text="Fine.")
     assert receipt(buyer, parent).status_code == 409
-    Run.objects.filter(pk=child.pk).update(hired_by=None)
-    ended(child)
-    Run.objects.filter(pk=child.pk).update(hired_by=parent)
-    assert receipt(buyer, parent).json()["hires"] == [json.loads(receipt_of(child).text)]
-    assert "Hires    1," in verify(saved(receipt(buyer, parent), "receipt.json"))[1]
+
+    signed = receipt(buyer, ended(parent))
+    said = signed.json()
+    assert said["hires"][0] == json.loads(receipt_of(paid).text)
+    assert [each["bill"]["paid_micros"] for each in said["hires"]] == [60_000, 10_000]
+    assert said["wages"] == [{"role": question.playing, "charged_micros": 30_000}]
+    assert said["bill"]["hired_micros"] == 100_000
+    given = b"".join(members(signed_zip(buyer, parent).content).values()).decode()
+    assert ("unpaid.py" in given, guest.email in given) == (False, False)
+    assert "Hires    2," in verify(saved(signed, "receipt.json"))[1]
 
 
 def test_sealed_checks_are_committed_to_but_neither_given_nor_open_to_a_guess(buyer):
