@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from django.db import transaction
-from django.db.models import QuerySet, Sum
+from django.db.models import Q, QuerySet, Sum
 
 from agents_runtime.core.money import format_usd
 from marketplace.ledger import queries
@@ -34,13 +34,21 @@ def write_off(*, wallet: Wallet, amount_micros: int) -> None:
             f"That wallet has {format_usd(aside)} set aside for runs, bounties or guarantees, which may yet pay the "
             "debt. Write it off once that has been spent or returned."
         )
+    if (earned := queries.amount_in(wallet, AccountKind.EARNINGS)) > 0:
+        raise Conflict(
+            f"Its owner has {format_usd(earned)} of earnings, which only this debt keeps them from paying out. Write "
+            "off what is left once they have moved those to the wallet."
+        )
     _record(wallet, debt)
 
 
 def recover(wallet: Wallet, *, returned_micros: int, taken_at: datetime) -> None:
     """Money that comes back first repays what was written off while it was away. The caller holds the lock."""
-    since = wallet.write_offs.filter(created_at__gte=taken_at).aggregate(net=Sum("amount_micros", default=0))["net"]
-    if (micros := min(returned_micros, since)) > 0:
+    totals = wallet.write_offs.aggregate(
+        meanwhile=Sum("amount_micros", filter=Q(created_at__gte=taken_at, amount_micros__gt=0), default=0),
+        unrecovered=Sum("amount_micros", default=0),
+    )
+    if (micros := min(returned_micros, totals["meanwhile"], totals["unrecovered"])) > 0:
         _record(wallet, -micros)
 
 

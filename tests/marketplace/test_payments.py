@@ -14,11 +14,12 @@ from marketplace.books import audit as books
 from marketplace.ledger import queries as balances
 from marketplace.ledger import services as ledger
 from marketplace.ledger.kinds import TransferKind
-from marketplace.payments import booking, events, looking, modes, reconciler, refunds
+from marketplace.payments import booking, debts, events, looking, modes, reconciler, refunds
 from marketplace.payments.models import Event, Refund, TopUp
 from marketplace.payouts import following
 from marketplace.personal_data import deletion
 from marketplace.refusals import Conflict, NoPayments, ShortWallet
+from tests.support.earning import earned
 from tests.support.operators import logged, made_operator
 from tests.support.organisations import organisation
 from tests.support.payments import USD, faults, reconcile, started, topped_up
@@ -325,6 +326,27 @@ def test_a_dispute_that_is_won_first_repays_what_was_written_off(stripe, payer, 
     stripe.close_dispute(dispute, won=True)
     console.post(f"/operator/payments/top-ups/{top_up.pk}", {"action": "look"})
     assert (available(payer), faults()) == (5 * USD, [])
+
+
+def test_each_of_two_won_disputes_repays_its_own_write_off(stripe, payer):
+    both, disputes = [topped_up(stripe, payer) for _ in range(2)], []
+    spend(payer, 40 * USD)
+    for top_up in both:
+        disputes.append(stripe.dispute(top_up.payment_id))
+        looking.look(top_up)
+        debts.write_off(wallet=payer.wallet, amount_micros=20 * USD)
+    for top_up, dispute in zip(both, disputes, strict=True):
+        stripe.close_dispute(dispute, won=True)
+        looking.look(top_up)
+        assert available(payer) == 0
+
+
+def test_a_debt_is_not_written_off_while_its_owner_has_earnings(payer):
+    earned(payer, 3 * USD)
+    ledger.post(TransferKind.DEMO_RETURN, wallet=payer.wallet, amount_micros=5 * USD, reference="taken back")
+    with pytest.raises(Conflict, match=r"has \$3\.00 of earnings"):
+        debts.write_off(wallet=payer.wallet, amount_micros=5 * USD)
+    assert available(payer) == -5 * USD
 
 
 def test_the_audit_finds_planted_faults_and_says_when_stripe_cannot_be_read(stripe, payer):
