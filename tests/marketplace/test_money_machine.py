@@ -53,12 +53,18 @@ def going_round(operations):
     return itertools.islice(itertools.cycle(operations.split()), MOST_STEPS)
 
 
-def test_money_adds_up_under_generated_operations_and_faults(store):
+def swallowed(caplog):
+    """A sweeper logs what one row raised, and goes on."""
+    return [record.getMessage() for record in caplog.records if record.exc_info]
+
+
+def test_money_adds_up_under_generated_operations_and_faults(store, caplog):
     machine.explore(*store, with_seed=1, episodes=2, steps=80)
     assert store[-1].total >= 40
+    assert swallowed(caplog) == []
 
 
-def test_every_operation_and_fault_takes_effect(store):
+def test_every_operation_and_fault_takes_effect(store, caplog):
     tally = store[-1]
 
     def has_happened(goal):
@@ -71,6 +77,7 @@ def test_every_operation_and_fault_takes_effect(store):
 
     machine.walk(*store, steps(PAYING_IN), is_local=True)
     machine.walk(*store, itertools.chain(steps(EARNING), steps({name: name for name in OPERATIONS})))
+    assert swallowed(caplog) == []
 
 
 def test_each_planted_bug_is_found(store):
