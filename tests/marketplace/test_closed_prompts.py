@@ -201,4 +201,5 @@ def test_a_replay_gives_the_model_what_the_buyer_was_not_shown(person, buyer, mo
 def test_a_new_kind_of_event_must_be_veiled_or_listed_here_as_one_that_a_buyer_may_see():
     plain = "run.started run.ended step.started step.finished call.reserved call.text call.reused recorded"
     plain += " file.written files.planned question.asked question.answered"
+    plain += " hire.started hire.ended hire.reused wage.paid"
     assert {each.model_fields["type"].default for each in get_args(get_args(Event)[0])} == {*STAND_INS, *plain.split()}

@@ -3,14 +3,17 @@ from datetime import timedelta
 from django.template.loader import render_to_string
 from django.utils import timezone
 
+from marketplace.catalog.models import Pricing
 from marketplace.evidence import prices, queries, tasks
 from marketplace.evidence.queries import Typical, typical
+from marketplace.pricing.prices import Price
 from marketplace.runs.models import Run
 from tests.support.evidence import ended, offered, team
 
 
-def estimate(version):
-    return " ".join(render_to_string("parts/estimate.html", {"typical": typical(version)}).split())
+def estimate(version, *price):
+    context = {"typical": typical(version), "form": {"quote": {"price": Price(*price)}}}
+    return " ".join(render_to_string("parts/estimate.html", context).split())
 
 
 def test_the_estimate_says_what_it_rests_on(person, buyer):
@@ -29,6 +32,7 @@ def test_the_estimate_says_what_it_rests_on(person, buyer):
         ended(buyer, version, cents * 10_000, seconds=cents * 60)
     assert typical(version) == Typical(4, 3, 20_000, 90_000, 120, is_creators_own=False)
     assert "$0.02 and 2 min.</strong> A dear run costs $0.09. From 4 recent runs, of which 3" in estimate(version)
+    assert "$1.02 with the fee, and 2 min.</strong> A dear run costs $1.09" in estimate(version, Pricing.PER_RUN, 10**6)
 
 
 def test_forks_changes_and_early_ends_never_lower_a_figure(person, buyer):

@@ -42,6 +42,7 @@ from marketplace.runs import files, leases, seats, services, shared_wallets, sha
 from marketplace.skills import releases
 from marketplace.skills import services as skills
 from marketplace.studio import drafts
+from marketplace.vault import model_keys
 from marketplace.vault import services as vault
 from tests.support import bounties, runs
 from tests.support.accounts import give_password, reauthenticate, sign_up
@@ -90,6 +91,7 @@ def ada(person, buyer):
     profiles.save(user=ada, handle=MINE, name=MINE, about=MINE)
     TOTP.activate(ada, TOTP_KEY)
     vault.save(owner=ada, host=f"{MINE}.example.com", header="X-Key", value="the-value-of-a-secret", now=now)
+    model_keys.save(owner=ada, url=f"https://{MINE}.example.com/v1", key="the-value-of-a-secret", now=now)
     drafts.create(owner=ada, text=MINE)
     posting.cancel(bounty=bounties.post(ada, title=MINE, goal=MINE, checks=MY_CHECKS, idempotency_key=MINE), now=now)
     entry = bounties.enter(ada, bounties.post(buyer, 100_000), listing=bounties.team_of(ada, team(f"{MINE}-entered")))
