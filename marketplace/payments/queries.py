@@ -1,8 +1,8 @@
 from django.db.models import Q, QuerySet, Sum
 
 from marketplace.accounts.models import User
-from marketplace.ledger.kinds import TransferKind
-from marketplace.ledger.models import Currency, Transfer, Wallet
+from marketplace.ledger.kinds import AccountKind, TransferKind
+from marketplace.ledger.models import Account, Currency, Transfer, Wallet
 from marketplace.organisations.queries import owned_by
 from marketplace.payments.models import Dispute, Refund, TopUp
 
@@ -32,8 +32,12 @@ def open_to(user: User) -> QuerySet[TopUp]:
 def in_trouble() -> QuerySet[TopUp]:
     disputed = Dispute.objects.exclude(status__in=Dispute.CLOSED).values("top_up")
     unanswered = Refund.objects.filter(state=Refund.State.REQUESTED).values("top_up")
+    is_ownerless = Q(wallet__party__in=User.objects.filter(is_active=False).values("party"))
+    is_ownerless |= Q(wallet__party__organisation__closed_at__isnull=False)
+    in_credit = Account.objects.filter(kind=AccountKind.AVAILABLE, balance_micros__gt=0).values("wallet")
+    is_stranded = is_ownerless & Q(wallet__in=in_credit)  # money came back after its owner had left
     return everyones().filter(
-        ~Q(fault="") | Q(state=TopUp.State.MISMATCHED) | Q(pk__in=disputed) | Q(pk__in=unanswered)
+        ~Q(fault="") | Q(state=TopUp.State.MISMATCHED) | Q(pk__in=disputed) | Q(pk__in=unanswered) | is_stranded
     )
 
 

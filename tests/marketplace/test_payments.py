@@ -14,7 +14,7 @@ from marketplace.books import audit as books
 from marketplace.ledger import queries as balances
 from marketplace.ledger import services as ledger
 from marketplace.ledger.kinds import TransferKind
-from marketplace.payments import booking, debts, events, looking, modes, reconciler, refunds
+from marketplace.payments import booking, debts, events, looking, modes, queries, reconciler, refunds
 from marketplace.payments.models import Event, Refund, TopUp
 from marketplace.payouts import following
 from marketplace.personal_data import deletion
@@ -398,4 +398,7 @@ def test_someone_with_real_money_can_leave_once_it_is_refunded(stripe, payer, se
     payer.browser.post(f"{unpaid.page_url}/cancel")
     refund(payer, top_up, refunds.refundable_micros(top_up))
     deletion.delete(user=payer)
-    assert (payer.is_active, available(payer), faults()) == (False, 0, [])
+    assert (payer.is_active, available(payer), faults(), list(queries.in_trouble())) == (False, 0, [], [])
+    stripe.fail_refund(stripe.all("refund")[0]["id"])
+    stripe.deliver()
+    assert (top_up in queries.in_trouble(), faults()) == (True, [])
