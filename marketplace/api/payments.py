@@ -15,7 +15,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from marketplace import gateway
+from marketplace import gateway, links
 from marketplace.api import errors
 from marketplace.api.requests import IDEMPOTENCY_KEY, key_of, user_of, valid
 from marketplace.api.serializers import Shape
@@ -94,7 +94,7 @@ class TopUps(ListAPIView[TopUp]):
     @extend_schema(request=NewTopUpSerializer, responses={201: TopUpSerializer}, parameters=[IDEMPOTENCY_KEY])
     def post(self, request: Request) -> Response:
         given = valid(NewTopUpSerializer, request.data)
-        wallet, origin = _wallet(request, given.pop("organisation", None)), top_ups.origin_of(request)
+        wallet, origin = _wallet(request, given.pop("organisation", None)), links.origin_of(request)
         top_up = top_ups.start(by=user_of(request), wallet=wallet, origin=origin, key=key_of(request), **given)
         return Response(TopUpSerializer(top_up).data, 201)
 

@@ -11,6 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from marketplace import links
 from marketplace.api import serializers as shapes
 from marketplace.api.parsing import Bytes
 from marketplace.api.requests import run_of, user_of, valid
@@ -35,7 +36,7 @@ class SeatSerializer(RoleSerializer):
     link = serializers.SerializerMethodField(help_text="Pass it on. The first user to accept it has the seat.")
 
     def get_link(self, seat: Seat) -> str:
-        return str(self.context["request"].build_absolute_uri(reverse("invitation", args=[seat.token])))
+        return links.absolute(self.context["request"], reverse("invitation", args=[seat.token]))
 
 
 class SeatsSerializer(shapes.Shape):

@@ -5,10 +5,8 @@ import uuid
 from contextlib import suppress
 from datetime import timedelta
 
-from django.conf import settings
 from django.db import transaction
 from django.db.models.functions import Now
-from django.http import HttpRequest
 
 from agents_runtime.core.money import MICROS_PER_USD, format_usd
 from marketplace import gateway
@@ -89,11 +87,6 @@ def abandon(top_up: TopUp) -> None:
         top_up.state, top_up.fault = TopUp.State.EXPIRED, ""
         top_up.save(update_fields=["state", "fault"])
         booking.schedule(top_up)
-
-
-def origin_of(request: HttpRequest) -> str:
-    """Behind a proxy, only the setting knows the scheme."""
-    return settings.PUBLIC_URL or f"{request.scheme}://{request.get_host()}"
 
 
 def lock_as_owner(user: User, wallet: Wallet) -> None:

@@ -6,11 +6,11 @@ from django.conf import settings
 from django.contrib import messages
 from django.http import HttpRequest
 
+from marketplace import links
+
 
 def link(request: HttpRequest, url: str) -> str:
-    """At the store's public address if it has one, since a proxy may pass on neither the host nor the scheme."""
-    path = urlsplit(url).path
-    return settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
+    return links.absolute(request, urlsplit(url).path)
 
 
 def tell(request: HttpRequest, what: str, *, to: str, is_sent: bool) -> None:

@@ -90,6 +90,12 @@ def test_only_its_owner_sees_or_shares_a_run(buyer, run, client, person):
     assert client.get(link).status_code == 200
 
 
+def test_a_link_to_pass_on_is_at_the_stores_public_address(buyer, run, settings):
+    settings.PUBLIC_URL = "https://store.example"
+    link = shared(buyer, run)
+    assert f"https://store.example{link}" in buyer.browser.get(f"/runs/{run.pk}/share").text
+
+
 def test_a_live_run_cannot_be_shared(buyer):
     run = runs.launch(buyer)
     assert shared(buyer, run) == "/shared/"

@@ -1,6 +1,8 @@
 from django import template
-from django.conf import settings
 from django.http import HttpRequest
+from django.utils.encoding import iri_to_uri
+
+from marketplace import links
 
 register = template.Library()
 
@@ -8,4 +10,4 @@ register = template.Library()
 @register.filter
 def canonical(request: HttpRequest) -> str:
     """This page at the store's own address, without its query."""
-    return settings.PUBLIC_URL + request.path if settings.PUBLIC_URL else request.build_absolute_uri(request.path)
+    return links.absolute(request, iri_to_uri(request.path))

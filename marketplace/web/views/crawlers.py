@@ -12,6 +12,7 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import path, reverse
 from django.views.decorators.http import require_safe
 
+from marketplace import links
 from marketplace.catalog import queries as catalog
 
 MAX_LISTINGS, MAX_CREATORS = 40_000, 9_000  # a sitemap may have 50,000 addresses
@@ -54,7 +55,7 @@ def sitemap(request: HttpRequest) -> HttpResponse:
 
 @require_safe
 def robots(request: HttpRequest) -> HttpResponse:
-    origin = settings.PUBLIC_URL or f"{request.scheme}://{request.get_host()}"
+    origin = links.origin_of(request)
     lines = ["User-agent: *", *(f"Disallow: {each}" for each in _NOT_FOR_CRAWLERS)]
     return HttpResponse("\n".join([*lines, f"Sitemap: {origin}{reverse('sitemap')}", ""]), content_type="text/plain")
 

@@ -16,7 +16,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from agents_runtime.core.money import format_usd, parse_usd
-from marketplace import gateway
+from marketplace import gateway, links
 from marketplace.earnings import queries as earnings
 from marketplace.earnings.models import Policy
 from marketplace.evidence.activity import PERIODS_IN_DAYS
@@ -27,7 +27,7 @@ from marketplace.ledger.services import wallet_of
 from marketplace.payouts import onboarding, queries, services, spreadsheet
 from marketplace.payouts.models import Payout
 from marketplace.refusals import Refusal, about
-from marketplace.web import charts, mailing
+from marketplace.web import charts
 from marketplace.web.context import signed_in
 from marketplace.web.forms import as_typed
 
@@ -100,11 +100,11 @@ def download(request: HttpRequest) -> HttpResponse:
 @reauthentication_required  # type: ignore[untyped-decorator]
 def connect(request: HttpRequest) -> HttpResponse:
     """Whoever follows the link chooses the bank account. Stripe sends a GET here when a link has been used up."""
-    user, back = signed_in(request), mailing.link(request, reverse("payouts-connected"))
+    user, back = signed_in(request), links.absolute(request, reverse("payouts-connected"))
     try:
         if request.method == "GET":
             onboarding.require_account(user)
-        here = mailing.link(request, request.path)
+        here = links.absolute(request, request.path)
         return redirect(onboarding.link(user=user, refresh_url=here, return_url=back))
     except Refusal as refused:
         return _back(request, refused)

@@ -13,6 +13,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from agents_runtime.core.events import Checked
+from marketplace import links
 from marketplace.ledger import queries as ledger
 from marketplace.refusals import Refusal
 from marketplace.runs import buying, deals, files, inbox, queries, services
@@ -146,6 +147,6 @@ def _people(request: HttpRequest, run: Run) -> dict[str, object]:
         "answer_forms": [AnswerForm(each) for each in waiting if each.person == run.owner],
         "others_questions": [each for each in waiting if each.person != run.owner],
         "seats": [
-            (seat, request.build_absolute_uri(reverse("invitation", args=[seat.token]))) for seat in run.seats.all()
+            (seat, links.absolute(request, reverse("invitation", args=[seat.token]))) for seat in run.seats.all()
         ],
     }

@@ -8,6 +8,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST
 
+from marketplace import links
 from marketplace.refusals import Refusal
 from marketplace.runs import queries, sharing
 from marketplace.web.viewing import Viewing, number_in, own_run, shareable
@@ -18,7 +19,7 @@ from marketplace.web.viewing import Viewing, number_in, own_run, shareable
 def share(request: HttpRequest, run_id: UUID) -> HttpResponse:
     run = own_run(request, run_id)
     if request.method == "GET":
-        link = run.share_token and request.build_absolute_uri(Viewing(run, is_shared=True).url("run"))
+        link = run.share_token and links.absolute(request, Viewing(run, is_shared=True).url("run"))
         return render(request, "share.html", {"run": run, "link": link})
     try:
         sharing.share(run=run)

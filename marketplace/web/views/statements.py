@@ -11,6 +11,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
+from marketplace import links
 from marketplace.evidence.spreadsheet import as_text
 from marketplace.ledger.kinds import OWNERS_ACCOUNTS, AccountKind
 from marketplace.payments import statements
@@ -76,7 +77,7 @@ def _rows(request: HttpRequest, purse: Purse, found: statements.Statement) -> It
             about = link.detail or line.team or link.text
             words = [transfer.pk, transfer.created_at.isoformat(timespec="seconds"), transfer.kind]
             words += [transfer.get_kind_display(), about and as_text(about)]
-            words += [link.path and request.build_absolute_uri(link.path), line.member and as_text(line.member)]
+            words += [link.path and links.absolute(request, link.path), line.member and as_text(line.member)]
             yield row(words, map(line.change_to, OWNERS_ACCOUNTS))
     yield row(["", "", "closing", "Closing balance", "", "", ""], (each.closing_micros for each in found.balances))
 

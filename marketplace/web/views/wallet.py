@@ -10,7 +10,7 @@ from django.urls import path
 from django.views.decorators.http import require_POST, require_safe
 
 from agents_runtime.core.money import format_usd, parse_usd
-from marketplace import gateway
+from marketplace import gateway, links
 from marketplace.accounts import standing
 from marketplace.gateway.objects import rounded_up
 from marketplace.ledger.queries import statement
@@ -38,7 +38,7 @@ def add_credit(request: HttpRequest, purse: Purse) -> HttpResponse:
     try:
         with about("amount"):
             micros = parse_usd(request.POST.get("amount", ""))
-        origin, nonce = top_ups.origin_of(request), request.POST.get("nonce", "")
+        origin, nonce = links.origin_of(request), request.POST.get("nonce", "")
         top_up = top_ups.start(by=purse.user, wallet=purse.wallet, amount_micros=micros, origin=origin, key=nonce)
     except Refusal as refusal:
         return _page(request, purse, refusal)
