@@ -106,6 +106,8 @@ def test_from_an_empty_studio_to_an_updated_install(page, store, model, look):
 
 def type_and_publish(creator, text):
     creator.page.get_by_role("tab", name="YAML").click()
+    awaited = "performance.getEntriesByType('resource').filter(each => each.renderBlockingStatus === 'blocking')"
+    assert any("/studio." in name for name in creator.page.evaluate(f"{awaited}.map(each => each.name)"))
     creator.page.get_by_role("textbox", name="Team file").press("Control+A")
     creator.page.keyboard.insert_text(text)
     expect(creator.page.locator("#diagram .stage-name")).to_have_text(["Speech"])
