@@ -58,7 +58,7 @@ _HANDLER = ClientHandler(enforce_csrf_checks=False)  # one for all, so that the 
 _HOUSEKEEPING = (
     'django_session|accounts_apitoken" SET "last_used|memories_memory" WHERE .*"fades_at" <='
     "|mfa_authenticator"  # allauth notes that the recovery codes were seen
-    "|receipts_(key|receipt)"  # each is made when it is first needed
+    '|receipts_(key|receipt)|bounties_bounty" SET "receipt" ='  # each is made when it is first needed
 )
 _WRITES = re.compile(f'(INSERT INTO|UPDATE|DELETE FROM) "(?!{_HOUSEKEEPING})')
 
