@@ -47,7 +47,7 @@ class Store:
         with self.output.open("w") as output:
             argv = [*AGENTSTORE, "up", "--port", str(port)]
             self.process = subprocess.Popen(argv, env=environment(**self.settings), stdout=output, stderr=output)
-        self.url = until(self._address, patience_s=240)
+        self.url = until(self._address)
         return self
 
     def _address(self):

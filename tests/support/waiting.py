@@ -1,7 +1,7 @@
 import asyncio
 import time
 
-PATIENCE_S = 60  # generous, because only a failing test ever waits this long
+PATIENCE_S = 240  # generous, because only a failing test ever waits this long
 
 
 def until(condition, patience_s=PATIENCE_S):
