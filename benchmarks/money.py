@@ -28,12 +28,13 @@ from tests.support.commands import model_settings
 
 EPISODES_IN_A_BATCH = 10  # beyond ten, Hypothesis replays the beginnings of earlier ones
 SEEDS_APART = 100_000  # for each process
+MAX_FAILURES = 10  # after which a process gives up
+FAILED = "failed batch"
 
 Counts = dict[str, Counter[str]]
 
 
-def work(options: argparse.Namespace, process: int) -> tuple[Counts, str]:
-    """Returns the counts, and the failure if there was one."""
+def work(options: argparse.Namespace, process: int) -> Counts:
     for name in list(os.environ):
         if name.startswith(("AGENTSTORE_", "STRIPE_", "DATABASE_URL", "REDIS_URL")) and name != "AGENTSTORE_CACHE":
             del os.environ[name]
@@ -57,17 +58,18 @@ def work(options: argparse.Namespace, process: int) -> tuple[Counts, str]:
             connection.run_on_commit = []  # there is no broker to tell
         gc.freeze()  # or the collector would keep walking every loaded module
         tally, seed = world.Tally(), options.seed + process * SEEDS_APART
-        while tally.total * options.processes < options.operations:
+        while tally.total * options.processes < options.operations and tally.outcomes[FAILED] < MAX_FAILURES:
             sizes = {"episodes": EPISODES_IN_A_BATCH, "steps": options.steps}
             try:
                 machine.explore(people, server, tally, with_seed=seed, shrink=options.shrink, **sizes)
             except BaseException:
-                return vars(tally), f"{traceback.format_exc()}\nIt failed with --processes 1 --seed {seed}."
+                print(f"{traceback.format_exc()}\nIt failed with --processes 1 --seed {seed}.", flush=True)
+                tally.outcomes[FAILED] += 1
             with connection.cursor() as cursor:
                 cursor.execute("VACUUM")  # episodes are rolled back
             print(f"Process {process}: {tally.total:,} operations", file=sys.stderr, flush=True)
             seed += 1
-        return vars(tally), ""
+        return vars(tally)
 
 
 def main() -> int:
@@ -82,7 +84,7 @@ def main() -> int:
     with ProcessPoolExecutor(options.processes, multiprocessing.get_context("spawn")) as pool:
         results = list(pool.map(work, [options] * options.processes, range(options.processes)))
     done, refused, faults, outcomes = (
-        sum((counts[name] for counts, _ in results), Counter[str]())
+        sum((counts[name] for counts in results), Counter[str]())
         for name in ("done", "refused", "faults", "outcomes")
     )
     print("| Operation | Done | Refused |\n|---|---|---|")
@@ -90,13 +92,11 @@ def main() -> int:
     for heading, counts in ("Fault", faults), ("Outcome", outcomes):
         print(f"\n| {heading} | Times |\n|---|---|")
         print(*(f"| {name} | {count:,} |" for name, count in sorted(counts.items())), sep="\n")
-    failures = [failure for _, failure in results if failure]
-    print(*failures, sep="\n")
     print(
         f"{done.total() + refused.total():,} operations and {outcomes['full audit']:,} full audits "
-        f"in {time.monotonic() - began:,.0f} s. Failures: {len(failures)}."
+        f"in {time.monotonic() - began:,.0f} s. Failures: {outcomes[FAILED]}."
     )
-    return 1 if failures else 0
+    return 1 if outcomes[FAILED] else 0
 
 
 if __name__ == "__main__":

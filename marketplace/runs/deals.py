@@ -71,12 +71,17 @@ def pledge(run: Run) -> None:
         _require_open(quoted := _left_of(run.continues))
         if quoted.price != price_of(run):
             raise quoted.price.changed()
+    require_backing(run)
+    if run.guarantor:
+        ledger.post(TransferKind.PLEDGE, wallet=run.guarantor, amount_micros=run.cover_micros, reference=run.reference)
+
+
+def require_backing(run: Run) -> None:
     if run.guarantor is None:
         return
     listing, party_id = run.version.listing, run.wallet.party_id
     if why := guarantees.why_unavailable(listing, run.cover_micros, user=run.owner, party_id=party_id):
         raise Conflict(why)
-    ledger.post(TransferKind.PLEDGE, wallet=run.guarantor, amount_micros=run.cover_micros, reference=run.reference)
 
 
 @contextmanager

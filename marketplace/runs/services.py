@@ -135,6 +135,7 @@ def vet(run: Run, order: Order, carried: Sequence[Entry]) -> None:
     """Raises what starting a hired run would, and starts nothing."""
     run.cap_micros = order.cap_micros
     deals.strike(run, order)
+    deals.require_backing(run)
     _require_allowed(run, order)
     _require_possible(run, replace(order, cap_micros=run.work_cap_micros), carried)
 

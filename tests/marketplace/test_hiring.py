@@ -17,7 +17,7 @@ from marketplace.refusals import Conflict, Refusal
 from marketplace.runs import bills, equipping, family, hiring, leases, queries, services, steering, supply, waiting
 from marketplace.runs.models import Hire, Run
 from tests.support import runs
-from tests.support.deals import EMPLOYER, ask_for_a_wage, ended, has, hire, offer_a_job, order, priced
+from tests.support.deals import EMPLOYER, TEAM, ask_for_a_wage, ended, has, hire, offer_a_job, order, priced
 from tests.support.listings import published
 
 
@@ -177,6 +177,16 @@ def test_a_search_passes_over_employers_private_teams_and_those_that_cost_too_mu
     assert "The fee is $0.20" in str(refused.value)
     able = published(person(), EMPLOYER + about)
     assert hiring.choose(run, job).team == able.listing.slug
+
+
+def test_a_search_passes_over_a_team_whose_stake_cannot_back_its_guarantee(person, root):
+    about = TEAM + "summary: Polishes zeppelins.\n"
+    priced(person(), "guaranteed", 50_000, template=about, cover_micros=40_000, stake_micros=39_999)
+    job = Job(search="zeppelins", goal="g", cap_micros=100_000, accept=("python main.py",))
+    with pytest.raises(BadInput, match="cannot guarantee another run"):
+        hiring.choose(root, job)
+    backed = priced(person(), "guaranteed", 50_000, template=about, cover_micros=40_000, stake_micros=40_000)
+    assert hiring.choose(root, job).team == backed.listing.slug
 
 
 def test_a_private_team_works_only_for_its_owners_own(buyer, person, root):

@@ -106,6 +106,12 @@ class Job:
         return self.employer.root if self.employer else self
 
     @property
+    def works_under_an_outage(self):
+        """Such an employer stops its hires, and that Stop is not the buyer's."""
+        above = self.employer
+        return bool(above) and ((above.told or ("",))[0] in OUTAGES or above.works_under_an_outage)
+
+    @property
     def family(self):
         return [self, *(job for hire in self.hires for job in hire.family)]
 
@@ -166,6 +172,8 @@ class Model:
                 job.charged, job.covered = 0, 0 if reason in OUTAGES else job.work
         elif pricing == "per_success":
             job.fee = price if is_verified else 0
+        elif reason == "stopped" and job.works_under_an_outage:
+            job.fee = 0
         elif reason not in OUTAGES and (job.has_answer or reason == "completed"):
             job.fee = 0 if pricing == "one_time" and self.owns(job.purse, job.team) else price
         self.sell(job.purse, job.fee, "held", job.shares, job, buys=job.team if pricing == "one_time" else None)
