@@ -38,6 +38,8 @@ def work(options: argparse.Namespace, process: int) -> Counts:
     for name in list(os.environ):
         if name.startswith(("AGENTSTORE_", "STRIPE_", "DATABASE_URL", "REDIS_URL")) and name != "AGENTSTORE_CACHE":
             del os.environ[name]
+    cores = sorted(os.sched_getaffinity(0))
+    os.sched_setaffinity(0, {cores[process % len(cores)]})  # it takes turns with its database, so they share a core
     with ExitStack() as stack:
         server, home = stack.enter_context(serving(Books())), stack.enter_context(tempfile.TemporaryDirectory())
         os.environ.update(model_settings(stack.enter_context(closing(ModelServer()))))
