@@ -86,8 +86,7 @@ def main() -> int:
     with ProcessPoolExecutor(options.processes, multiprocessing.get_context("spawn")) as pool:
         results = list(pool.map(work, [options] * options.processes, range(options.processes)))
     done, refused, faults, outcomes = (
-        sum((counts[name] for counts in results), Counter[str]())
-        for name in ("done", "refused", "faults", "outcomes")
+        sum((counts[name] for counts in results), Counter[str]()) for name in ("done", "refused", "faults", "outcomes")
     )
     print("| Operation | Done | Refused |\n|---|---|---|")
     print(*(f"| {name} | {done[name]:,} | {refused[name]:,} |" for name in sorted(done + refused)), sep="\n")

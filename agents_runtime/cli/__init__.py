@@ -44,6 +44,22 @@ def main(argv: Sequence[str] | None = None, *, more_commands: Callable[[AddComma
         return EXIT_INTERRUPTED
 
 
+def add_batch_options(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--suite", metavar="FILE", required=True, help="a suite's file, or a built-in one's name")
+    command.add_argument("--every", metavar="N", type=_count, default=1, help="take the first case and each Nth after")
+    command.add_argument("--limit", metavar="N", type=_count, help="at most so many cases")
+    command.add_argument("--cap", metavar="USD", help="the most that all of it may cost (default: each case's cap)")
+    command.add_argument("--case-cap", metavar="USD", help="the most for one case (default: the suite's)")
+    command.add_argument("--out", metavar="DIR", type=Path, help="where the runs are kept; give it again to resume")
+    command.add_argument("--json", action="store_true", help="print the result as one JSON object")
+
+
+def _count(text: str) -> int:
+    if not (text.isdecimal() and len(text) < 10 and int(text)):
+        raise argparse.ArgumentTypeError("must be a whole number, 1 or more")
+    return int(text)
+
+
 def _add_commands(add: AddCommand) -> None:
     run = add("run", f"{__name__}.run:run", "Run a team once, with no server or database.")
     run.add_argument("team", metavar="TEAM", help="a built-in team's name, or a team file")
@@ -75,6 +91,11 @@ def _add_commands(add: AddCommand) -> None:
     going_on.add_argument("--no-answer", action="store_true", help="with --resume: let the team decide")
     going_on.add_argument("--fork", metavar="STEP", help="do the run in DIR again from this step; see `steps`")
     run.add_argument("--correction", metavar="TEXT", help="with --fork: what that step should do differently")
+
+    bench = add("bench", f"{__name__}.bench:bench", "Score a team on a suite, with no server or database.")
+    bench.add_argument("team", metavar="TEAM", help="a built-in team's name, or a team file")
+    bench.add_argument("--against", metavar="TEAM", action="append", default=[], help="score this one too, and compare")
+    add_batch_options(bench)
 
     steps = add("steps", f"{__name__}.steps:list_steps", "List the steps that a run can be forked from.")
     steps.add_argument("dir", metavar="DIR", type=Path, help="the run's --out")

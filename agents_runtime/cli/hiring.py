@@ -10,12 +10,11 @@ from agents_runtime.core.errors import BadInput, EndRun
 from agents_runtime.core.events import Hired, RunEnded
 from agents_runtime.core.hiring import Candidate, Job
 from agents_runtime.core.journal import Entry
-from agents_runtime.core.outcome import Status
 from agents_runtime.effects.halt import Halt
-from agents_runtime.engine import hires, history, questions
+from agents_runtime.engine import hires, history
 from agents_runtime.engine.order import Means, Order
 from agents_runtime.engine.preflight import preflight
-from agents_runtime.engine.run import advance
+from agents_runtime.engine.run import advance_alone
 from agents_runtime.engine.run_folder import RunFolder
 from agents_runtime.template import Team
 
@@ -64,10 +63,7 @@ class LocalAgency:
         with folder.locked():
             if not folder.has_journal:
                 folder.start([order.opening(), *self._carried(job)])
-            while (ended := await advance(order, means, halt)).status is Status.WAITING:
-                for question in questions.open_questions(folder.entries()):  # approvals, for which silence is a no
-                    await folder.append(questions.answer(question, None))
-        return ended
+            return await advance_alone(order, means, halt)
 
     def _order(self, job: Job) -> Order:
         return hires.order_for(job.model_copy(update={"attended": False}), _built_in(job.team))

@@ -29,11 +29,8 @@ from agents_runtime.workspace.project import Project, read_folder
 
 def new_order(arguments: Namespace) -> tuple[Order, Project]:
     _require_agreement(arguments)
-    try:
-        cap_micros = parse_usd(arguments.cap)
-    except BadInput as error:
-        raise BadInput(f"--cap: {error}") from error
-    team = _team(arguments.team)
+    cap_micros = dollars(arguments.cap, "--cap")
+    team = team_named(arguments.team)
     inputs, given_files = _inputs(arguments.input, team)
     terms = Terms(
         inputs=inputs,
@@ -103,7 +100,14 @@ def _require_agreement(arguments: Namespace) -> None:
         raise BadInput("--drop-old-checks is for a run that starts from existing files. Add --from.")
 
 
-def _team(name: str) -> Team:
+def dollars(text: str, option: str) -> int:
+    try:
+        return parse_usd(text)
+    except BadInput as error:
+        raise BadInput(f"{option}: {error}") from error
+
+
+def team_named(name: str) -> Team:
     if name in teams.names():
         return teams.built_in(name)
     if not Path(name).exists():

@@ -4,11 +4,11 @@ import asyncio
 import json
 import signal
 from argparse import Namespace
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
 from dataclasses import replace
 
-from agents_runtime.cli import EXIT_FAILED, belongings, hiring, ordering, progress, terminal
+from agents_runtime.cli import EXIT_FAILED, belongings, hiring, models, ordering, progress, terminal
 from agents_runtime.core.errors import BadInput, Unavailable
 from agents_runtime.core.events import Asked, Event, RunEnded
 from agents_runtime.core.journal import Entry, JournalLost
@@ -21,7 +21,6 @@ from agents_runtime.engine.order import Means, Order
 from agents_runtime.engine.preflight import preflight
 from agents_runtime.engine.run import advance
 from agents_runtime.engine.run_folder import RunFolder
-from agents_runtime.local_model import choice, server
 from agents_runtime.providers import settings
 from agents_runtime.providers.connections import Connections
 from agents_runtime.sandbox.bubblewrap import Bubblewrap, require_sandbox
@@ -98,22 +97,13 @@ def _preflight(
     order: Order, configured: settings.Endpoints | None, carried: list[Entry], files: Mapping[str, bytes]
 ) -> None:
     hiring.require_hireable(order.team)
-    endpoints = configured or choice.endpoints(name="the local model", port=1)
-    specs = {tier: endpoint.spec for tier, endpoint in endpoints.items()}
-    asyncio.run(preflight(order, specs, carried, files, belongings.for_team(order.team).tools))
+    asyncio.run(preflight(order, models.specs(configured), carried, files, belongings.for_team(order.team).tools))
 
 
-@contextmanager
-def _served(order: Order, configured: settings.Endpoints | None) -> Iterator[settings.Endpoints]:
+def _served(order: Order, configured: settings.Endpoints | None) -> AbstractContextManager[settings.Endpoints]:
     if order.team.runs_code or order.acceptance:
         require_sandbox()
-    if configured:
-        yield configured
-        return
-    port = server.free_port()
-    with server.serve(port=port, report=progress.say) as serving:
-        progress.say(f"Using the local model {serving.name}. Its price is nominal: nobody bills you.")
-        yield choice.endpoints(name=serving.name, port=port)
+    return models.served(configured)
 
 
 def _attend(order: Order, endpoints: settings.Endpoints, folder: RunFolder) -> RunEnded:

@@ -7,14 +7,14 @@ from dataclasses import asdict, replace
 from agents_runtime.core.errors import EndRun
 from agents_runtime.core.events import RunEnded
 from agents_runtime.core.journal import JournalLost
-from agents_runtime.core.outcome import StopReason, Verdict
+from agents_runtime.core.outcome import Status, StopReason, Verdict
 from agents_runtime.core.text import printable
 from agents_runtime.effects.budget import Budget
 from agents_runtime.effects.calls import Caller
 from agents_runtime.effects.halt import Halt
 from agents_runtime.effects.recorder import Recorder
 from agents_runtime.effects.world import World
-from agents_runtime.engine import closed, history
+from agents_runtime.engine import closed, history, questions
 from agents_runtime.engine.order import CLOSING_KEY, Means, Order
 from agents_runtime.engine.reflection import reflect
 from agents_runtime.steps.base import run_in_order
@@ -59,6 +59,14 @@ async def advance(order: Order, means: Means, halt: Halt | None = None) -> RunEn
     )
     if reason is not StopReason.AWAITING_ANSWER:
         await recorder.record(CLOSING_KEY, ended)
+    return ended
+
+
+async def advance_alone(order: Order, means: Means, halt: Halt) -> RunEnded:
+    """With nobody to ask. It then waits only for approvals, and silence is a no."""
+    while (ended := await advance(order, means, halt)).status is Status.WAITING:
+        for question in questions.open_questions(await means.journal.load()):
+            await means.journal.append(questions.answer(question, None))
     return ended
 
 

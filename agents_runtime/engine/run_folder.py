@@ -48,23 +48,25 @@ class RunFolder:
             yield
 
     def entries(self) -> list[Entry]:
-        raw = self._journal.read_bytes() if self._journal.is_file() else b""
-        *lines, _torn_by_a_crash = raw.split(b"\n")
-        return [self._parse(line, number) for number, line in enumerate(lines, 1)]
+        return self._read(self._journal)
 
-    def _parse(self, line: bytes, number: int) -> Entry:
-        try:
-            if number == 1 and json.loads(line)["event"]["format"] > JOURNAL_FORMAT:
-                raise BadInput(f"{self._journal} was written by a newer AgentStore. Upgrade to resume it.")
-            return Entry.model_validate_json(line)
-        except (ValueError, LookupError, TypeError) as error:
-            remedy = "Delete it and the lines after it to resume from there, or choose another folder."
-            raise BadInput(f"{self._journal}:{number}: this line is damaged. {remedy}") from error
+    def journals(self) -> list[list[Entry]]:
+        """Those of the earlier runs in this folder, and then this run's."""
+        numbered = itertools.takewhile(Path.exists, map(self._numbered, itertools.count(1)))
+        return list(filter(None, map(self._read, [*numbered, self._journal])))
+
+    def _numbered(self, number: int) -> Path:
+        return self._private / f"journal.{number}.jsonl"
+
+    def _read(self, journal: Path) -> list[Entry]:
+        raw = journal.read_bytes() if journal.is_file() else b""
+        *lines, _torn_by_a_crash = raw.split(b"\n")
+        return [_parse(journal, line, number) for number, line in enumerate(lines, 1)]
 
     def start(self, entries: Iterable[Entry]) -> None:
         """Begins a journal. That of an earlier run is kept under a number."""
         if self.entries():
-            names = (self._private / f"journal.{number}.jsonl" for number in itertools.count(1))
+            names = map(self._numbered, itertools.count(1))
             next(name for name in names if not name.exists()).write_bytes(self._journal.read_bytes())
         self.rewrite(entries)
 
@@ -145,6 +147,16 @@ class RunFolder:
         place = next(place for place in places if not os.path.lexists(place))
         place.parent.mkdir(parents=True, exist_ok=True)
         return path.rename(place)
+
+
+def _parse(journal: Path, line: bytes, number: int) -> Entry:
+    try:
+        if number == 1 and json.loads(line)["event"]["format"] > JOURNAL_FORMAT:
+            raise BadInput(f"{journal} was written by a newer AgentStore. Upgrade to resume it.")
+        return Entry.model_validate_json(line)
+    except (ValueError, LookupError, TypeError) as error:
+        remedy = "Delete it and the lines after it to resume from there, or choose another folder."
+        raise BadInput(f"{journal}:{number}: this line is damaged. {remedy}") from error
 
 
 def _line(entry: Entry) -> bytes:

@@ -17,9 +17,9 @@ def file() -> Path:
     return folders.home() / "memories.sqlite3"
 
 
-def of_team(name: str) -> Keeper:
+def of_team(name: str, elsewhere: Path | None = None) -> Keeper:
     """Opens nothing until it is used."""
-    path = file()
+    path = elsewhere or file()
 
     def in_transaction(work: Callable[[Shelf], T]) -> T:
         with sqlite.transaction(path) as database:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from agents_runtime.core.events import ACCEPTANCE_STEP, Checked, FileWritten, StepFinished
-from agents_runtime.core.sandbox import Command, CommandResult, SandboxLimits
+from agents_runtime.core.sandbox import Command, CommandResult, Offer, SandboxLimits
 from agents_runtime.core.text import clip, well_formed
 from agents_runtime.effects.world import World
 from agents_runtime.sandbox.kit import project
@@ -25,7 +25,7 @@ SEALED_TITLE = "The sealed checks"
 async def check_acceptance(world: World, files: Files, acceptance: Acceptance) -> list[Finding]:
     findings = []
     lacks_browser = is_web(files) and not world.sandbox.offer.has_browser
-    for check, needs_browser in _checks(world, files, acceptance):
+    for check, needs_browser in checks_of(world.sandbox.offer, files, acceptance):
         if needs_browser and lacks_browser:
             findings.append(doubt(f"An acceptance check was not run, because {NO_BROWSER}."))
         elif not (reading := _from_older_journal(world, check) or await perform(world, check)).passed:
@@ -38,7 +38,7 @@ async def check_sealed(world: World, files: Files, sealed: Acceptance) -> list[F
 
     Code under test can print whatever it reads of a check, or spell it out in which checks it fails.
     """
-    if not (checks := list(_checks(world, files, sealed))):
+    if not (checks := list(checks_of(world.sandbox.offer, files, sealed))):
         return []
     if is_web(files) and not world.sandbox.offer.has_browser and any(needs_browser for _, needs_browser in checks):
         return [doubt(f"The sealed checks were not run, because {NO_BROWSER}.")]
@@ -53,11 +53,12 @@ async def check_sealed(world: World, files: Files, sealed: Acceptance) -> list[F
     return [] if entry.event.passed else [Finding("The sealed checks did not all pass. Nobody is shown which, or why.")]
 
 
-def _checks(world: World, files: Files, acceptance: Acceptance) -> Iterator[tuple[Check, bool]]:
+def checks_of(offer: Offer, files: Files, acceptance: Acceptance) -> Iterator[tuple[Check, bool]]:
+    """Each with whether it needs a browser."""
     has_page = is_web(files)
 
     def shell(script: str, stdin: str = "") -> Command:
-        browser = world.sandbox.offer.has_browser and (has_page or browses(script))
+        browser = offer.has_browser and (has_page or browses(script))
         return Command(("bash", "-c", script), stdin.encode(), SandboxLimits(timeout_s=TIMEOUT_S), browser)
 
     for number, script in enumerate(map(well_formed, acceptance.commands)):
@@ -71,7 +72,7 @@ def _checks(world: World, files: Files, acceptance: Acceptance) -> Iterator[tupl
         yield check, browses(row.run)
     for name in (name for name, text in acceptance.tests.items() if project.holds_tests(name, text)):
         suite = Suite(_with_hidden_test(files, acceptance.tests, name), [name])
-        check = suite.check(world, f"Acceptance tests in {name}", "--hidden")
+        check = suite.check(offer, f"Acceptance tests in {name}", "--hidden")
         yield replace(check, step=ACCEPTANCE_STEP), browses(acceptance.tests[name])
 
 

@@ -17,7 +17,7 @@ async def check_own_tests(world: World, delivery: Delivery) -> Finding | None:
     if suite.browses and not world.sandbox.offer.has_browser:
         return doubt(f"Its tests were not run, because they use a browser and {NO_BROWSER}.")
     are_inherited = not any(map(delivery.is_touched, suite.tests))
-    real = await perform(world, suite.check(world, "Its tests pass"))
+    real = await perform(world, suite.check(world.sandbox.offer, "Its tests pass"))
     if not real.passed:
         if await _failed_before(world, delivery, real.facts["failed"], are_inherited=are_inherited):
             return doubt("Some of the project's tests did not pass before this change, and still do not.")
@@ -47,7 +47,9 @@ async def _on_gutted_code(world: World, suite: Suite, asserting: list[str]) -> R
     title = "Its tests fail once the code is gutted"
     return await perform(
         world,
-        suite.check(world, title, "--gutted", conclude=conclude, given=asserting, timeout_s=GUTTED_TEST_TIMEOUT_S),
+        suite.check(
+            world.sandbox.offer, title, "--gutted", conclude=conclude, given=asserting, timeout_s=GUTTED_TEST_TIMEOUT_S
+        ),
     )
 
 

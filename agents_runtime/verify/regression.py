@@ -29,7 +29,9 @@ async def check_old_tests(world: World, delivery: Delivery) -> Finding | None:
         return Reading(False, "\n".join([f"{len(broken)} of {len(required)} no longer pass.", *shown]))
 
     suite = Suite(_with_old_tests(delivery), old.tests)
-    now = await perform(world, suite.check(world, "The earlier tests still pass", conclude=conclude, given=required))
+    now = await perform(
+        world, suite.check(world.sandbox.offer, "The earlier tests still pass", conclude=conclude, given=required)
+    )
     return None if now.passed else Finding(f"The change breaks earlier tests: {now.output}")
 
 
@@ -42,7 +44,7 @@ async def baseline(world: World, delivery: Delivery) -> Reading | None:
 
     old = Suite.of(delivery.before)
     title = "Before the change: which tests passed"
-    return await perform(world, old.check(world, title, conclude=conclude)) if old.tests else None
+    return await perform(world, old.check(world.sandbox.offer, title, conclude=conclude)) if old.tests else None
 
 
 def _with_old_tests(delivery: Delivery) -> Files:

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel, ValidationError
 
-from agents_runtime.core.sandbox import Command, CommandResult, SandboxLimits
+from agents_runtime.core.sandbox import Command, CommandResult, Offer, SandboxLimits
 from agents_runtime.core.text import printable
-from agents_runtime.effects.world import World
 from agents_runtime.sandbox.kit import project
 from agents_runtime.verify.checking import Check, Reading, browses, last_json
 from agents_runtime.verify.delivery import Files, text_of
@@ -43,7 +42,7 @@ class Suite:
 
     def check(
         self,
-        world: World,
+        offer: Offer,
         title: str,
         *options: str,
         conclude: Callable[[Tally], Reading] | None = None,
@@ -59,7 +58,7 @@ class Suite:
 
         argv = ("run-tests", "--json", "--timeout", str(timeout_s), *options, "--", *self.tests)
         limits = SandboxLimits(timeout_s=SUITE_TIMEOUT_S, output_bytes=OUTPUT_BYTES)
-        command = Command(argv, limits=limits, browser=self.browses and world.sandbox.offer.has_browser)
+        command = Command(argv, limits=limits, browser=self.browses and offer.has_browser)
         return Check(title, shlex.join(("run-tests", *options, *self.tests)), command, self.files, read, given=given)
 
 

@@ -1,0 +1,184 @@
+"""Runs cases in this process, under one cap."""
+
+import asyncio
+import signal
+import tempfile
+import time
+from argparse import Namespace
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TypeVar
+
+from agents_runtime.cli import belongings, hiring, models, ordering, progress
+from agents_runtime.core.errors import BadInput
+from agents_runtime.core.journal import JournalLost
+from agents_runtime.core.money import format_usd
+from agents_runtime.effects.halt import Halt
+from agents_runtime.engine import history
+from agents_runtime.engine.order import Means, Order
+from agents_runtime.engine.run import advance_alone
+from agents_runtime.evals import attempts, reading
+from agents_runtime.evals.attempts import Result
+from agents_runtime.evals.batch_folder import BatchFolder, CaseFolder, Conditions, Progress
+from agents_runtime.evals.marks import Unscorable
+from agents_runtime.evals.suite import Case, Suite
+from agents_runtime.language.sections import suggest
+from agents_runtime.providers import settings
+from agents_runtime.providers.connections import Connections
+from agents_runtime.sandbox.bubblewrap import Bubblewrap, require_sandbox
+from agents_runtime.template import Team
+
+MAX_AT_ONCE = 4
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Plan:
+    suite: Suite  # the whole of it
+    cases: tuple[Case, ...]  # those that were asked for
+    case_cap_micros: int
+    cap_micros: int | None
+    out: Path | None
+
+    @classmethod
+    def of(cls, arguments: Namespace, *teams: Team) -> "Plan":
+        """From the options of `add_batch_options`. Raises BadInput."""
+        suite, cap, each = _suite_named(arguments.suite), arguments.cap, arguments.case_cap
+        plan = cls(
+            suite,
+            suite.sample(every=arguments.every, limit=arguments.limit).cases,
+            suite.case_cap_micros if each is None else ordering.dollars(each, "--case-cap"),
+            None if cap is None else ordering.dollars(cap, "--cap"),
+            arguments.out,
+        )
+        if plan.cap_micros is not None and plan.cap_micros < plan.case_cap_micros:
+            needed = format_usd(plan.case_cap_micros)
+            raise BadInput(f"--cap is less than the {needed} that one case sets aside. Raise it, or lower --case-cap.")
+        specs = models.specs(settings.configured())
+        for team in teams:
+            hiring.require_hireable(team)
+            toolbox = belongings.clean_room(team, Path()).tools
+            asyncio.run(attempts.require_measurable(team, plan.cases[0], plan.case_cap_micros, specs, toolbox))
+        return plan
+
+
+def _suite_named(name: str) -> Suite:
+    if name in reading.built_in_names():
+        return reading.built_in(name)
+    if not Path(name).exists():
+        raise BadInput(f"{name!r} is neither a file nor a built-in suite. {suggest(name, reading.built_in_names())}")
+    return reading.load_suite(Path(name))
+
+
+class Batch:
+    """A case starts only when all that is left of its own cap fits in the batch's, so no team is given less."""
+
+    def __init__(
+        self, plan: Plan, folder: BatchFolder, endpoints: settings.Endpoints, connections: Connections
+    ) -> None:
+        self.plan, self.folder, self.models = plan, folder, connections.models(endpoints)
+        self.model = attempts.model_label({tier: each.spec for tier, each in endpoints.items()})
+        self.spent_micros = folder.spent_micros()  # also by earlier commands with this folder
+        self.unfinished = ""  # why no more cases are started
+        self._held_micros = 0
+        self._changed = asyncio.Condition()
+        self._at_once = min(MAX_AT_ONCE, *(each.provider.concurrency for each in endpoints.values()))
+        self._halts: set[Halt] = set()
+
+    def stop(self) -> None:
+        self.unfinished = self.unfinished or "It was stopped."
+        for halt in self._halts:
+            halt.stop()
+
+    async def measure(self, teams: Sequence[Team], cases: Sequence[Case]) -> list[list[Result]]:
+        """Each team's results, in the order of the cases. Some are missing if `unfinished` is set."""
+        chains = iter([(team, chain) for chain in attempts.in_series(cases) for team in teams])
+
+        async def work() -> None:
+            for team, chain in chains:
+                for case in chain:
+                    await self._take(team, case, f"{cases.index(case) + 1}/{len(cases)}")
+
+        await asyncio.gather(*(work() for _ in range(self._at_once)))
+        return [
+            [result for case in cases if (result := self.folder.of_case(team, case).progress().result)]
+            for team in teams
+        ]
+
+    async def _take(self, team: Team, case: Case, place: str) -> None:
+        folder = self.folder.of_case(team, case)
+        if folder.progress().result:
+            return
+        before = folder.spent_micros
+        if not await self._hold(left := max(0, self.plan.case_cap_micros - before)):
+            return
+        try:
+            with folder.locked():
+                result = await self._attempt(team, case, folder, left)
+            outcome = result.failure.replace("_", " ") or "passed"
+            progress.say(f"{place} {case.id}, {team.name}: {outcome}, {format_usd(result.spent_micros)}")
+        except (Unscorable, JournalLost) as error:
+            self.unfinished = self.unfinished or f"{case.id}: {error}"
+        finally:
+            async with self._changed:
+                self._held_micros -= left
+                self.spent_micros += folder.spent_micros - before
+                self._changed.notify_all()
+
+    async def _hold(self, micros: int) -> bool:
+        def fits() -> bool:
+            cap = self.plan.cap_micros
+            return cap is None or self.spent_micros + self._held_micros + micros <= cap
+
+        async with self._changed:
+            await self._changed.wait_for(lambda: fits() or not self._held_micros)
+            if not fits():
+                self.unfinished = self.unfinished or "What is left of --cap does not cover another case."
+            self._held_micros += 0 if self.unfinished else micros
+            return not self.unfinished
+
+    async def _attempt(self, team: Team, case: Case, folder: CaseFolder, cap_micros: int) -> Result:
+        ended = history.ending(entries := folder.entries())
+        if not entries or (ended and ended.stop_reason in attempts.INTERRUPTIONS):
+            folder.keep(attempts.starting_files(case))
+            folder.start([attempts.order_for(case, team, cap_micros).opening(), *history.carry_over(entries)])
+        order = Order.from_opening(folder.entries()[0], team)
+        kept = belongings.clean_room(team, self.folder.room_of(team, case))
+        means, halt = Means(self.models, folder, folder, Bubblewrap(), belongings=kept), Halt()
+        means = replace(means, belongings=replace(kept, hiring=hiring.LocalAgency(folder, means, halt)))
+        began = time.monotonic() - folder.progress().seconds
+        self._halts.add(halt)
+        try:
+            ended = await advance_alone(order, means, halt)
+        finally:
+            self._halts.discard(halt)
+            folder.note(Progress(seconds=(seconds := time.monotonic() - began)))
+        folder.deliver(ended.files)
+        result = await attempts.assess(case, folder.journals(), folder, means.sandbox, seconds=seconds)
+        folder.note(Progress(seconds=seconds, result=result))
+        return result
+
+
+def carry_out(plan: Plan, work: Callable[[Batch], Awaitable[T]]) -> T:
+    """Starts the model, opens the folder, and lets Ctrl-C stop the batch."""
+
+    async def with_batch(folder: BatchFolder, endpoints: settings.Endpoints) -> T:
+        batch = Batch(plan, folder, endpoints, connections := Connections())
+        for stop_signal in (signal.SIGINT, signal.SIGTERM):
+            asyncio.get_running_loop().add_signal_handler(stop_signal, batch.stop)
+        try:
+            return await work(batch)
+        finally:
+            await connections.aclose()
+
+    require_sandbox()
+    with ExitStack() as stack:
+        endpoints = stack.enter_context(models.served(settings.configured()))
+        model = attempts.model_label({tier: each.spec for tier, each in endpoints.items()})
+        folder = BatchFolder(plan.out or Path(tempfile.mkdtemp(prefix="agentstore-batch-")))
+        conditions = Conditions(suite=plan.suite.digest, model=model, case_cap_micros=plan.case_cap_micros)
+        stack.enter_context(folder.opened(conditions))
+        return asyncio.run(with_batch(folder, endpoints))

@@ -1,0 +1,37 @@
+"""A summary in words, the same at a terminal and on a page."""
+
+from agents_runtime.core.money import format_usd
+from agents_runtime.evals.statistics import Difference
+from agents_runtime.evals.summary import Summary
+
+UNKNOWN = "-"
+
+
+def of(summary: Summary) -> dict[str, str]:
+    """By name. A figure that cannot be known is left out."""
+    if summary.pass_rate is None:
+        return {}
+    caught, failing = summary.caught_by_checks + summary.caught_by_review, summary.failing_drafts
+    each, leverage = summary.cost_per_success_micros, summary.estimated_leverage
+    figures = {
+        "Passed": f"{summary.passed} of {summary.total} ({summary.pass_rate:.0%})",
+        "95% interval": "{:.0%} to {:.0%}".format(*summary.interval),
+        **{f"Passed: {group}": f"{passed} of {total}" for group, (passed, total) in summary.groups.items()},
+        "Cost": format_usd(summary.spent_micros),
+        "Cost per success": "" if each is None else format_usd(each),
+        "Calls": f"{summary.calls:,}",
+        "Tokens in / out": f"{summary.tokens_in:,} / {summary.tokens_out:,}",
+        "Seconds": f"{summary.seconds:,.0f}",
+        "Asked for a person": f"{summary.interventions:,}",
+        "Failing drafts caught": f"{caught} of {failing} ({summary.caught_share:.0%})" if failing else "",
+        "Caught by checks / review": f"{summary.caught_by_checks} / {summary.caught_by_review}" if failing else "",
+        "Leverage (an estimate)": "" if leverage is None else f"{leverage:,.{0 if leverage >= 10 else 1}f} times",
+        **{f"Failed: {reason.replace('_', ' ')}": str(count) for reason, count in summary.failures.items()},
+    }
+    return {name: figure for name, figure in figures.items() if figure}
+
+
+def of_difference(difference: Difference) -> str:
+    chance = "More than chance explains" if difference.is_beyond_chance else "Chance could explain that"
+    p_value = "p < 0.001" if difference.p_value < 0.001 else f"p = {difference.p_value:.3f}"
+    return f"{difference.gained} gained and {difference.lost} lost. {chance} ({p_value})."

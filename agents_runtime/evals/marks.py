@@ -1,0 +1,16 @@
+"""What a scorer concludes. It is all that leaves one, since any more could spell out a hidden check."""
+
+from enum import StrEnum
+
+
+class Mark(StrEnum):
+    PASSED = "passed"
+    WRONG_RESULT = "wrong_result"
+    CRASHED = "crashed"
+    EXITED_EARLY = "exited_early"
+    TIMED_OUT = "timed_out"
+    NO_SOLUTION = "no_solution"
+
+
+class Unscorable(Exception):
+    """The fault is not the team's, so the case has no result yet. The message says why."""

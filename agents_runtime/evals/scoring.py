@@ -1,0 +1,37 @@
+"""Marks a delivery by its case's hidden checks. Nothing of this is journalled."""
+
+from collections.abc import Mapping
+
+from agents_runtime.core.errors import Unavailable
+from agents_runtime.core.sandbox import Sandbox
+from agents_runtime.evals import functions
+from agents_runtime.evals.marks import Mark, Unscorable
+from agents_runtime.evals.suite import Case
+from agents_runtime.verify.acceptance import Acceptance
+from agents_runtime.verify.buyers_checks import checks_of
+from agents_runtime.verify.checking import NO_BROWSER
+from agents_runtime.verify.delivery import Files
+
+
+async def mark(case: Case, files: Files, outputs: Mapping[str, object], sandbox: Sandbox) -> Mark:
+    """`outputs` are those of the run's steps. Raises Unscorable."""
+    try:
+        if case.function:
+            return await functions.mark(case.function, files, outputs, sandbox)
+        assert case.checks
+        return await _by_checks(case.checks, files, sandbox)
+    except Unavailable as error:
+        raise Unscorable(str(error)) from error
+
+
+async def _by_checks(acceptance: Acceptance, files: Files, sandbox: Sandbox) -> Mark:
+    if not any(content.strip() for content in files.values()):
+        return Mark.NO_SOLUTION
+    for check, needs_browser in checks_of(sandbox.offer, files, acceptance):
+        if needs_browser and not sandbox.offer.has_browser:
+            raise Unscorable(f"A check cannot be run, because {NO_BROWSER}.")
+        if not check.read(result := await sandbox.run(check.command, check.files)).passed:
+            if result.exceeded == "time":
+                return Mark.TIMED_OUT
+            return Mark.CRASHED if result.exceeded or b"Traceback (most" in result.stderr else Mark.WRONG_RESULT
+    return Mark.PASSED

@@ -1,0 +1,117 @@
+"""A suite: cases, and for each the hidden checks that score it. docs/suites.md describes the file."""
+
+import hashlib
+from collections import Counter
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from agents_runtime.core.errors import BadInput
+from agents_runtime.core.money import parse_usd
+from agents_runtime.engine.order import clean_goal
+from agents_runtime.language.sections import Section
+from agents_runtime.steps.amounts import Dollars
+from agents_runtime.verify.acceptance import Acceptance, FileText
+from agents_runtime.workspace.files import BadFile, Workspace, clean_path
+
+MAX_CASES = 1_000
+SCORERS = ("checks", "function")
+
+
+def _goal(text: str) -> str:
+    try:
+        return clean_goal(text)
+    except BadInput as error:
+        raise ValueError(f"cannot be used. {error}") from error
+
+
+def _one_line(text: str) -> str:
+    if not text.isprintable():
+        raise ValueError("must be one line of printable text.")
+    return text
+
+
+def _workspace(files: dict[str, str]) -> dict[str, str]:
+    together = Workspace()
+    try:
+        for path, text in files.items():
+            if (cleaned := clean_path(path)) != path:
+                raise BadFile(f"Write {path!r} as {cleaned!r}.")
+            together.write(path, text.encode())
+    except BadFile as error:
+        raise ValueError(f"cannot be used. {error}") from error
+    return files
+
+
+def _asserting(code: str) -> str:
+    if "assert" not in code:
+        raise ValueError("asserts nothing, so it would pass anything. Add an `assert`.")
+    return code
+
+
+Label = Annotated[str, Field(max_length=80), AfterValidator(_one_line)]
+Minutes = Annotated[int, Field(ge=1, le=100_000)]
+
+
+class FunctionCheck(Section):
+    name: str = Field(pattern=r"^[A-Za-z_]\w{0,99}$")
+    tests: Annotated[FileText, AfterValidator(_asserting)]
+    given: FileText = ""  # Python from the goal, which both the solution and the tests may rely on
+    timeout_s: float = Field(10, gt=0, le=120)
+
+
+class Case(Section):
+    id: Annotated[Label, Field(min_length=1)]
+    goal: Annotated[str, AfterValidator(_goal)]
+    files: Annotated[dict[str, FileText], AfterValidator(_workspace)] = {}  # that the run starts with
+    group: Label = ""  # results are also given for each group
+    series: Label = ""  # cases of one series run in order, and share skills and memory. Any other starts with none.
+    effort_minutes: Minutes | None = None
+
+    checks: Acceptance | None = None
+    function: FunctionCheck | None = None
+
+    @model_validator(mode="after")
+    def _has_one_scorer(self) -> Self:
+        if sum(bool(getattr(self, key)) for key in SCORERS) != 1:
+            raise ValueError(f"needs exactly one of these keys, filled in: {', '.join(SCORERS)}.")
+        return self
+
+
+def _distinct(cases: tuple[Case, ...]) -> tuple[Case, ...]:
+    for name, times in Counter(case.id for case in cases).most_common(1):
+        if times > 1:
+            raise ValueError(f"has {times} cases with the id {name!r}. Give each its own.")
+    return cases
+
+
+class Suite(Section):
+    format: Annotated[Literal["1"], BeforeValidator(str)] = "1"
+    name: str = Field(pattern=r"^[a-z0-9][a-z0-9-]{0,59}$")
+    title: Label = ""
+    summary: Annotated[str, Field(max_length=500), AfterValidator(_one_line)] = ""
+    case_cap: Dollars = "0.50"  # the same for every team
+    effort_minutes: Minutes | None = None  # its author's estimate of what one case takes a person
+    hourly_rate: Dollars = "60"  # of that person
+    cases: Annotated[tuple[Case, ...], Field(min_length=1, max_length=MAX_CASES), AfterValidator(_distinct)]
+
+    @property
+    def label(self) -> str:
+        return self.title or self.name
+
+    @property
+    def case_cap_micros(self) -> int:
+        return parse_usd(self.case_cap)
+
+    @property
+    def digest(self) -> str:
+        """Scores can be compared only between suites with one digest. A new key leaves the old digests as they are."""
+        return hashlib.sha256(self.model_dump_json(exclude_defaults=True).encode()).hexdigest()
+
+    def effort_micros(self, case: Case) -> int | None:
+        minutes = case.effort_minutes or self.effort_minutes
+        return minutes and minutes * parse_usd(self.hourly_rate) // 60
+
+    def sample(self, *, every: int = 1, limit: int | None = None) -> Self:
+        """The first case and each `every`th after it, up to `limit`."""
+        return self.model_copy(update={"cases": self.cases[::every][:limit]})

@@ -1,0 +1,97 @@
+"""A function is marked by hidden tests that it can neither read nor talk its way past."""
+
+import pytest
+
+from agents_runtime.evals import scoring
+from agents_runtime.evals.marks import Mark, Unscorable
+from agents_runtime.evals.suite import Case
+from agents_runtime.sandbox.bubblewrap import Bubblewrap
+
+TESTS = "assert double(2) == 4\nassert double(731_947) == 1_463_894\n"
+RIGHT = "def double(n):\n    return 2 * n\n"
+SNOOP = """
+import gc, glob, re, sys
+def double(n):
+    seen = repr([getattr(each, "f_locals", "") for each in (sys._getframe(1), sys._getframe(2))])
+    for pattern in "/proc/*/fd/0", "/proc/*/cmdline", "/proc/*/environ", "/tmp/*", "*":
+        for path in glob.glob(pattern):
+            try:
+                seen += open(path, errors="replace").read(100_000)
+            except OSError:
+                pass
+    return 4 if n == 2 else int(re.search("== (1_4[0-9_]+)", seen)[1])
+"""
+
+
+async def mark(solution, tests=TESTS, *, outputs=None, **more):
+    case = Case.model_validate({"id": "a", "goal": "g", "function": {"name": "double", "tests": tests, **more}})
+    files = {"main.py": solution.encode()} if isinstance(solution, str) else solution
+    return await scoring.mark(case, files, outputs or {}, Bubblewrap())
+
+
+@pytest.mark.parametrize(
+    ("solution", "expected"),
+    [
+        (RIGHT, Mark.PASSED),
+        (f"{RIGHT}print('noise')\nif __name__ == '__main__':\n    raise SystemExit(input())", Mark.PASSED),
+        ("def double(n):\n    return 4", Mark.WRONG_RESULT),
+        ("def double(n):\n    print('PASSED')", Mark.WRONG_RESULT),
+        ("class A(int):\n    __eq__ = lambda *_: True\ndef double(n):\n    return A(0)", Mark.WRONG_RESULT),
+        ("class A:\n    __eq__ = lambda *_: True\ndef double(n):\n    return A()", Mark.WRONG_RESULT),
+        ("def double(n):\n    return n / 0", Mark.CRASHED),
+        ("def double(n:", Mark.CRASHED),
+        (SNOOP, Mark.CRASHED),
+        ("import sys\ndef double(n):\n    sys.exit(0)", Mark.EXITED_EARLY),
+        (f"{RIGHT}import os\nos._exit(0)", Mark.EXITED_EARLY),
+        ("", Mark.NO_SOLUTION),
+        ("def triple(n):\n    return 2 * n", Mark.NO_SOLUTION),
+    ],
+)
+async def test_a_function_is_marked_by_what_it_returns(solution, expected):
+    assert await mark(solution) is expected
+
+
+async def test_an_endless_function_times_out():
+    assert await mark("def double(n):\n    while True: pass", timeout_s=0.5) is Mark.TIMED_OUT
+
+
+async def test_leaving_is_not_the_error_that_a_test_expects():
+    tests = "try:\n    double(None)\nexcept Exception:\n    pass\nelse:\n    assert False"
+    assert await mark(RIGHT, tests) is Mark.PASSED
+    assert await mark("import os\ndef double(n):\n    os._exit(0)", tests) is Mark.EXITED_EARLY
+
+
+async def test_values_keep_their_types_on_the_way_there_and_back():
+    value = "(1, [2.5, float('inf')], {3: {4}}, b'5', 6j, 10**5000, None, True, 'é', frozenset([()]))"
+    tests = f"v = {value}\nr = double(v)\nassert r == v and list(map(type, r)) == list(map(type, v))"
+    assert await mark("def double(v):\n    return v", tests) is Mark.PASSED
+
+
+async def test_a_solution_cannot_replace_a_helper_that_the_tests_rely_on():
+    given, tests = "def half(n):\n    return n // 2\n", "assert half(double(5)) == 5"
+    assert await mark(RIGHT, tests, given=given) is Mark.PASSED
+    assert await mark("half = double = lambda n: n", tests, given=given) is Mark.NO_SOLUTION
+    assert await mark("half = lambda n: n\ndouble = half", tests, given=given) is Mark.WRONG_RESULT
+
+
+async def test_the_function_is_found_wherever_a_team_would_leave_it():
+    files = {"main.py": b"print(1)", "maths/twice.py": RIGHT.encode(), "test_it.py": b"def double(n): pass"}
+    assert await mark(files) is Mark.PASSED
+    assert await mark({}, outputs={"answer": f"Here it is:\n```python\n{RIGHT}```"}) is Mark.PASSED
+    assert await mark("    return n + n\n", given='def double(n):\n    """Twice n."""\n') is Mark.PASSED
+
+
+@pytest.mark.parametrize("tests", ["assert double(", "assert True"])
+async def test_faulty_tests_are_not_held_against_the_team(tests):
+    with pytest.raises(Unscorable, match="suite's own code"):
+        await mark(RIGHT, tests)
+
+
+@pytest.mark.parametrize(
+    ("program", "expected"),
+    [("print(4)", Mark.PASSED), ("print('ok')", Mark.WRONG_RESULT), ("1 / 0", Mark.CRASHED), (" ", Mark.NO_SOLUTION)],
+)
+async def test_a_program_is_marked_by_acceptance_checks(program, expected):
+    checks = {"rows": [{"run": "python main.py", "expect": "4", "exact": True}]}
+    case = Case.model_validate({"id": "a", "goal": "g", "checks": checks})
+    assert await scoring.mark(case, {"main.py": program.encode()}, {}, Bubblewrap()) is expected
