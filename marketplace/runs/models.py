@@ -64,6 +64,7 @@ class Run(models.Model):
     share_token = models.CharField(max_length=64, blank=True)  # empty unless the owner shares a replay
     idempotency_key = models.CharField(max_length=255, blank=True)
     goal = models.TextField()
+    had_checks = models.BooleanField(db_default=False, default=False)  # its buyer's own; the journal holds them
     created_at = models.DateTimeField(db_default=Now())
 
     cap_micros = models.BigIntegerField()  # the most that the buyer pays, fee included

@@ -157,6 +157,7 @@ def _start_from(manifest: Mapping[str, FileRef], run: Run, order: Order, seen: P
 
 def _start(run: Run, order: Order, carried: Sequence[Entry] = (), *, seen: Price | None = None) -> Run:
     run.goal, run.cap_micros = WITHHELD if run.has_veiled_employer else order.goal, order.cap_micros
+    run.had_checks = bool(order.acceptance)
     # Only a draft's test runs. A creator's run of a published version can be shared, so it is closed like any other.
     shows_prompts = run.version.listing.is_scratch and order.team.prompts == "closed"
     order = replace(order, terms=order.terms.model_copy(update={"shows_prompts": shows_prompts}))

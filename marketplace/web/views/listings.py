@@ -14,7 +14,7 @@ from marketplace.accounts.models import Profile, User
 from marketplace.catalog import lineage, permissions
 from marketplace.catalog import queries as catalog
 from marketplace.catalog.models import Listing
-from marketplace.evidence import samples
+from marketplace.evidence import buyers, samples
 from marketplace.evidence.queries import typical
 from marketplace.ratings import queries as ratings
 from marketplace.refusals import Refusal
@@ -46,6 +46,7 @@ def listing(request: HttpRequest, slug: str) -> HttpResponse:
         "form": OrderForm(team).at(deals.quote(user, shown)),
         "upload_limits": uploads.LIMITS,
         "typical": typical(version),
+        "checked": buyers.checked(version),
         "sample": samples.shown_on(shown),
         "versions": catalog.versions_for(user, shown).defer("template")[:RECENT_VERSIONS],
         "ratings": ratings.of(shown)[:RECENT_RATINGS] if shown.rating_count else [],
