@@ -95,6 +95,7 @@ def _add_commands(add: AddCommand) -> None:
     bench = add("bench", f"{__name__}.bench:bench", "Score a team on a suite, with no server or database.")
     bench.add_argument("team", metavar="TEAM", help="a built-in team's name, or a team file")
     bench.add_argument("--against", metavar="TEAM", action="append", default=[], help="score this one too, and compare")
+    bench.add_argument("--input", metavar="NAME=VALUE", action="append", default=[], help="for each team that has it")
     add_batch_options(bench)
 
     steps = add("steps", f"{__name__}.steps:list_steps", "List the steps that a run can be forked from.")

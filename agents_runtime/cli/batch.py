@@ -7,7 +7,7 @@ import time
 from argparse import Namespace
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -42,6 +42,7 @@ class Plan:
     case_cap_micros: int
     cap_micros: int | None
     out: Path | None
+    inputs: dict[str, str] = field(default_factory=dict)  # each for the teams that have it
 
     @classmethod
     def of(cls, arguments: Namespace, *teams: Team) -> "Plan":
@@ -53,6 +54,7 @@ class Plan:
             suite.case_cap_micros if each is None else ordering.dollars(each, "--case-cap"),
             None if cap is None else ordering.dollars(cap, "--cap"),
             arguments.out,
+            _inputs(getattr(arguments, "input", ()), teams),
         )
         if plan.cap_micros is not None and plan.cap_micros < plan.case_cap_micros:
             needed = format_usd(plan.case_cap_micros)
@@ -61,8 +63,22 @@ class Plan:
         for team in teams:
             hiring.require_hireable(team)
             toolbox = belongings.clean_room(team, Path()).tools
-            asyncio.run(attempts.require_measurable(team, plan.cases[0], plan.case_cap_micros, specs, toolbox))
+            asyncio.run(
+                attempts.require_measurable(team, plan.cases[0], plan.case_cap_micros, specs, toolbox, plan.inputs)
+            )
         return plan
+
+
+def _inputs(pairs: Sequence[str], teams: Sequence[Team]) -> dict[str, str]:
+    known = {name for team in teams for name, each in team.inputs.items() if each.type != "file"}
+    given = {}
+    for name, equals, value in (pair.partition("=") for pair in pairs):
+        if not equals:
+            raise BadInput(f"--input takes NAME=VALUE, and {name!r} has no '='.")
+        if name not in known:
+            raise BadInput(f"--input: no team here has an input {name!r} that a batch can set. {suggest(name, known)}")
+        given[name] = value
+    return given
 
 
 def _suite_named(name: str) -> Suite:
@@ -144,9 +160,12 @@ class Batch:
         ended = history.ending(entries := folder.entries())
         if not entries or (ended and ended.stop_reason in attempts.INTERRUPTIONS):
             folder.keep(attempts.starting_files(case))
-            folder.start([attempts.order_for(case, team, cap_micros).opening(), *history.carry_over(entries)])
+            opening = attempts.order_for(case, team, cap_micros, self.plan.inputs).opening()
+            folder.start([opening, *history.carry_over(entries)])
         order = Order.from_opening(folder.entries()[0], team)
         kept = belongings.clean_room(team, self.folder.room_of(team, case))
+        assert kept.skills
+        await attempts.give_starting_skills(case, kept.skills)
         means, halt = Means(self.models, folder, folder, Bubblewrap(), belongings=kept), Halt()
         means = replace(means, belongings=replace(kept, hiring=hiring.LocalAgency(folder, means, halt)))
         began = time.monotonic() - folder.progress().seconds
@@ -179,6 +198,8 @@ def carry_out(plan: Plan, work: Callable[[Batch], Awaitable[T]]) -> T:
         endpoints = stack.enter_context(models.served(settings.configured()))
         model = attempts.model_label({tier: each.spec for tier, each in endpoints.items()})
         folder = BatchFolder(plan.out or Path(tempfile.mkdtemp(prefix="agentstore-batch-")))
-        conditions = Conditions(suite=plan.suite.digest, model=model, case_cap_micros=plan.case_cap_micros)
+        conditions = Conditions(
+            suite=plan.suite.digest, model=model, case_cap_micros=plan.case_cap_micros, inputs=plan.inputs
+        )
         stack.enter_context(folder.opened(conditions))
         return asyncio.run(with_batch(folder, endpoints))

@@ -2,7 +2,7 @@
 
 import json
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from agents_runtime.cli import EXIT_FAILED, ordering, progress
 from agents_runtime.cli.batch import Batch, Plan, carry_out
@@ -47,19 +47,27 @@ def _print_json(batch: Batch, teams: Sequence[Team], results: Sequence[Sequence[
         other["difference"] = {**vars(difference), "p_value": difference.p_value}
     about = {"suite": plan.suite.name, "model": batch.model, "case_cap_micros": plan.case_cap_micros}
     state = {"cases": len(plan.cases), "unfinished": batch.unfinished, "out": str(batch.folder.path)}
-    print(json.dumps({**about, **state, **first, "against": others}))
+    print(json.dumps({**about, "inputs": plan.inputs, **state, **first, "against": others}))
 
 
 def _print_table(batch: Batch, teams: Sequence[Team], results: Sequence[Sequence[Result]]) -> None:
     plan = batch.plan
-    columns = [figures.of(summarise(plan.suite, own)) for own in results]
-    names = dict.fromkeys(name for column in columns for name in column)
-    rows = [["", *(team.name for team in teams)]]
-    rows += ([name, *(column.get(name, figures.UNKNOWN) for column in columns)] for name in names)
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    summaries = [summarise(plan.suite, own) for own in results]
     cap = format_usd(plan.case_cap_micros)
     lines = [f"{plan.suite.label}, {len(plan.cases)} of {len(plan.suite.cases)} cases, on {batch.model}, {cap} a case"]
-    lines += ["", *("   ".join(map(str.ljust, row, widths)).rstrip() for row in rows), ""]
+    lines += [f"With {name}={value}" for name, value in plan.inputs.items()]
+    lines += ["", *_table("", teams, [figures.of(summary) for summary in summaries]), ""]
+    curves = [figures.of_curves(summary) for summary in summaries]
+    for series in dict.fromkeys(series for own in curves for series in own):
+        lines += [*_table(f"Series {series}", teams, [own.get(series, {}) for own in curves]), ""]
     for team, own in zip(teams[1:], results[1:], strict=True):
         lines.append(f"Against {team.name}: {figures.of_difference(Difference.between(results[0], own))}")
     print(*map(printable, [*lines, f"The runs are in {batch.folder.path}."]), sep="\n")
+
+
+def _table(corner: str, teams: Sequence[Team], columns: Sequence[Mapping[str, str]]) -> list[str]:
+    names = dict.fromkeys(name for column in columns for name in column)
+    rows = [[corner, *(team.name for team in teams)]]
+    rows += ([name, *(column.get(name, figures.UNKNOWN) for column in columns)] for name in names)
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["   ".join(map(str.ljust, row, widths)).rstrip() for row in rows]

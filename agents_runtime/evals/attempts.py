@@ -10,6 +10,7 @@ from agents_runtime.core.journal import Blobs, Entry
 from agents_runtime.core.model import ModelSpec
 from agents_runtime.core.outcome import StopReason
 from agents_runtime.core.sandbox import Sandbox
+from agents_runtime.core.skills import Registry
 from agents_runtime.core.tools import Grants, Toolbox
 from agents_runtime.engine import history
 from agents_runtime.engine.order import Order
@@ -21,7 +22,7 @@ from agents_runtime.evals.marks import Mark, Unscorable
 from agents_runtime.evals.suite import Case
 from agents_runtime.providers.settings import TIERS
 from agents_runtime.template import Team
-from agents_runtime.template.inputs import chosen
+from agents_runtime.template.inputs import chosen, cleaned
 from agents_runtime.workspace.files import Workspace
 
 # Any other ending is the team's own doing, the cap's included, and what it had made by then is scored.
@@ -70,22 +71,41 @@ def starting_files(case: Case) -> Workspace:
     return Workspace({path: text.encode() for path, text in case.files.items()})
 
 
-def order_for(case: Case, team: Team, cap_micros: int) -> Order:
-    """With the team's default inputs, no grants and nobody to ask. `starting_files` must be put in the run's Blobs."""
-    return Order(team, case.goal, cap_micros, terms=Terms(files=starting_files(case).manifest()))
+async def give_starting_skills(case: Case, registry: Registry) -> None:
+    """Before the run. A skill of the same name is left as it is, so this can be repeated on resuming."""
+    held = {skill.name for skill in await registry.latest()}
+    for skill in (each.as_skill() for each in case.skills):
+        if skill.name not in held:
+            await registry.add(skill, after=None)
+
+
+def order_for(case: Case, team: Team, cap_micros: int, inputs: Mapping[str, str] | None = None) -> Order:
+    """With those of `inputs` that the team has, no grants and nobody to ask.
+
+    `starting_files` must be put in the run's Blobs, and `give_starting_skills` called with its registry.
+    """
+    own = {name: value for name, value in (inputs or {}).items() if name in team.inputs}
+    return Order(team, case.goal, cap_micros, terms=Terms(inputs=own, files=starting_files(case).manifest()))
 
 
 async def require_measurable(
-    team: Team, case: Case, cap_micros: int, specs: Mapping[str, ModelSpec], toolbox: Toolbox
+    team: Team,
+    case: Case,
+    cap_micros: int,
+    specs: Mapping[str, ModelSpec],
+    toolbox: Toolbox,
+    inputs: Mapping[str, str] | None = None,
 ) -> None:
     """Raises BadInput for a team that no case could start. Whatever else ends this one at once is its result."""
+    order = order_for(case, team, cap_micros, inputs)
+    cleaned(team.inputs, order.terms.inputs)
     try:
-        chosen(team.inputs, {})
+        chosen(team.inputs, order.terms.inputs)
         team.require(Grants(), toolbox)
     except BadInput as error:
         raise BadInput(f"{team.label} cannot be measured, since a case gives no inputs or grants. {error}") from error
     try:
-        await preflight(order_for(case, team, cap_micros), specs, (), starting_files(case), toolbox)
+        await preflight(order, specs, (), starting_files(case), toolbox)
     except BadInput as error:
         if isinstance(error, CapTooSmall) or not cap_micros:
             raise BadInput(f"{team.label} cannot be measured with this cap for a case. {error}") from error

@@ -31,6 +31,7 @@ class Conditions(BaseModel):
     suite: str  # its digest
     model: str
     case_cap_micros: int
+    inputs: dict[str, str] = {}
 
 
 class Progress(BaseModel):
@@ -82,7 +83,8 @@ class BatchFolder:
     def _require_same(self, begun: Conditions, now: Conditions) -> None:
         if begun.format > FORMAT:
             raise BadInput(f"{self.path} was written by a newer AgentStore. Upgrade to resume it.")
-        for field, words in ("suite", "suite"), ("model", "model"), ("case_cap_micros", "--case-cap"):
+        names = {"suite": "suite", "model": "model", "case_cap_micros": "--case-cap", "inputs": "--input"}
+        for field, words in names.items():
             if getattr(begun, field) != getattr(now, field):
                 raise BadInput(f"The batch in {self.path} began with another {words}. Choose another folder.")
 

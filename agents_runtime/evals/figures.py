@@ -2,7 +2,7 @@
 
 from agents_runtime.core.money import format_usd
 from agents_runtime.evals.statistics import Difference
-from agents_runtime.evals.summary import Summary
+from agents_runtime.evals.summary import Point, Summary
 
 UNKNOWN = "-"
 
@@ -29,6 +29,16 @@ def of(summary: Summary) -> dict[str, str]:
         **{f"Failed: {reason.replace('_', ' ')}": str(count) for reason, count in summary.failures.items()},
     }
     return {name: figure for name, figure in figures.items() if figure}
+
+
+def of_curves(summary: Summary) -> dict[str, dict[str, str]]:
+    """By series, then by case in order. A team that learns passes later cases, or pays less for them."""
+    return {series: {point.case: _of_point(point) for point in points} for series, points in summary.curves.items()}
+
+
+def _of_point(point: Point) -> str:
+    calls = f"{point.calls:,} {'call' if point.calls == 1 else 'calls'}"
+    return f"{'passed' if point.passed else 'failed'}, {format_usd(point.spent_micros)}, {calls}"
 
 
 def of_difference(difference: Difference) -> str:

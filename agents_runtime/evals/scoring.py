@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from agents_runtime.core.errors import Unavailable
 from agents_runtime.core.sandbox import Sandbox
-from agents_runtime.evals import functions
+from agents_runtime.evals import answers, functions
 from agents_runtime.evals.marks import Mark, Unscorable
 from agents_runtime.evals.suite import Case
 from agents_runtime.verify.acceptance import Acceptance
@@ -18,10 +18,18 @@ async def mark(case: Case, files: Files, outputs: Mapping[str, object], sandbox:
     try:
         if case.function:
             return await functions.mark(case.function, files, outputs, sandbox)
+        if case.answer:
+            return await answers.mark(case.answer, files, made_for(case, files), outputs, sandbox)
         assert case.checks
         return await _by_checks(case.checks, files, sandbox)
     except Unavailable as error:
         raise Unscorable(str(error)) from error
+
+
+def made_for(case: Case, files: Files) -> Files:
+    """Without the case's own files, unless the team changed them."""
+    given = {path: text.encode() for path, text in case.files.items()}
+    return {path: content for path, content in files.items() if content != given.get(path)}
 
 
 async def _by_checks(acceptance: Acceptance, files: Files, sandbox: Sandbox) -> Mark:

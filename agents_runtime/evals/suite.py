@@ -8,14 +8,17 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from agents_runtime.core.errors import BadInput
 from agents_runtime.core.money import parse_usd
+from agents_runtime.core.skills import ParameterType, Skill
 from agents_runtime.engine.order import clean_goal
 from agents_runtime.language.sections import Section
+from agents_runtime.skills import proposal
 from agents_runtime.steps.amounts import Dollars
-from agents_runtime.verify.acceptance import Acceptance, FileText
+from agents_runtime.verify.acceptance import Acceptance, FileText, Script
 from agents_runtime.workspace.files import BadFile, Workspace, clean_path
 
 MAX_CASES = 1_000
-SCORERS = ("checks", "function")
+MAX_STARTING_SKILLS = 10
+SCORERS = ("checks", "function", "answer")
 
 
 def _goal(text: str) -> str:
@@ -29,6 +32,12 @@ def _one_line(text: str) -> str:
     if not text.isprintable():
         raise ValueError("must be one line of printable text.")
     return text
+
+
+def _one_value(text: str) -> str:
+    if not text.strip():
+        raise ValueError("is blank. Give the right answer.")
+    return _one_line(text.strip())
 
 
 def _workspace(files: dict[str, str]) -> dict[str, str]:
@@ -60,16 +69,56 @@ class FunctionCheck(Section):
     timeout_s: float = Field(10, gt=0, le=120)
 
 
+class AnswerCheck(Section):
+    expect: Annotated[str, Field(max_length=1_000), AfterValidator(_one_value)]
+    run: Script | None = None  # makes a delivered program print its answer
+    timeout_s: float = Field(10, gt=0, le=120)
+
+
+class StartingSkill(Section):
+    name: str
+    description: str
+    parameters: dict[str, ParameterType]
+    code: str
+    examples: dict[str, str]  # its tests: what it is given, and what it returns
+
+    def as_skill(self) -> Skill:
+        offered = {
+            **self.model_dump(include={"name", "description", "code"}),
+            "parameters": [{"name": name, "type": kind} for name, kind in self.parameters.items()],
+            "tests": [{"given": given, "expect": expected} for given, expected in self.examples.items()],
+        }
+        return proposal.read({**offered, "hosts": [], "sends": False}, library={}, reserved=())
+
+    @model_validator(mode="after")
+    def _is_a_skill(self) -> Self:
+        try:
+            self.as_skill()
+        except BadInput as error:
+            raise ValueError(f"cannot be used. {error}") from error
+        return self
+
+
+def _named_apart(skills: tuple[StartingSkill, ...]) -> tuple[StartingSkill, ...]:
+    if len({each.as_skill().name for each in skills}) < len(skills):
+        raise ValueError("has two skills with one name. Give each its own.")
+    return skills
+
+
 class Case(Section):
     id: Annotated[Label, Field(min_length=1)]
     goal: Annotated[str, AfterValidator(_goal)]
     files: Annotated[dict[str, FileText], AfterValidator(_workspace)] = {}  # that the run starts with
+    skills: Annotated[
+        tuple[StartingSkill, ...], Field(max_length=MAX_STARTING_SKILLS), AfterValidator(_named_apart)
+    ] = ()
     group: Label = ""  # results are also given for each group
     series: Label = ""  # cases of one series run in order, and share skills and memory. Any other starts with none.
     effort_minutes: Minutes | None = None
 
     checks: Acceptance | None = None
     function: FunctionCheck | None = None
+    answer: AnswerCheck | None = None
 
     @model_validator(mode="after")
     def _has_one_scorer(self) -> Self:

@@ -10,6 +10,17 @@ from agents_runtime.evals.attempts import Result
 from agents_runtime.evals.suite import Suite
 
 
+class Point(BaseModel):
+    """One case of a series."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    case: str
+    passed: bool
+    spent_micros: int
+    calls: int
+
+
 class Summary(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True)
 
@@ -31,6 +42,7 @@ class Summary(BaseModel):
     caught_share: float | None
     estimated_leverage: float | None  # the suite's estimate of a person's cost for the passes, over all that was spent
     groups: dict[str, tuple[int, int]]  # passed, total
+    curves: dict[str, list[Point]] = {}  # by series, in the order of its cases
 
 
 def summarise(suite: Suite, results: Sequence[Result]) -> Summary:
@@ -53,5 +65,16 @@ def summarise(suite: Suite, results: Sequence[Result]) -> Summary:
         caught_share=caught / sums["failing_drafts"] if sums["failing_drafts"] else None,
         estimated_leverage=effort / spent if spent and is_effort_stated else None,
         groups={group: (won[group], total) for group, total in tried.items() if group},
+        curves=_curves(suite, results),
         **sums,
     )
+
+
+def _curves(suite: Suite, results: Sequence[Result]) -> dict[str, list[Point]]:
+    by_case = {result.case: result for result in results}
+    curves: dict[str, list[Point]] = {}
+    for case in suite.cases:
+        if case.series and (result := by_case.get(case.id)):
+            point = Point(case=case.id, passed=result.passed, spent_micros=result.spent_micros, calls=result.calls)
+            curves.setdefault(case.series, []).append(point)
+    return curves

@@ -9,7 +9,10 @@ from pathlib import Path
 import pytest
 
 from agents_runtime import cli
+from agents_runtime.evals import reading
+from agents_runtime.evals.suite import Suite
 from agents_runtime.testing.model_server import Answer
+from tests.support import tool_solutions
 from tests.support.commands import model_settings
 from tests.support.suites import CANARY, TEAM, as_human_eval, solution, solving
 
@@ -107,6 +110,31 @@ def test_only_cases_of_one_series_share_a_memory(command, model):
     assert not list(Path(os.environ["AGENTSTORE_HOME"]).glob("memories*"))
 
 
+def test_a_skill_is_given_repaired_and_carried_along_its_series(command, model):
+    cases = {case.id: case for case in reading.built_in("tool-making").cases}
+    chosen = [cases[name] for name in ("longest-word", "csv-01-clean", "csv-02-more-rows")]
+    Path("suite.jsonl").write_text(Suite(name="some", cases=chosen).model_dump_json())
+
+    def script(request):
+        case = next(case for case in chosen if case.goal in request.text)
+        name = "total_amount" if case.series else "longest_word"
+        if "Write the Python function" in request.text:
+            return tool_solutions.function_for(case).replace("solve", name)
+        if "Specify a Python function" in request.text:
+            parameters = [{"name": "text", "type": "string"}]
+            return json.dumps({"name": name, "description": "Adds up a column.", "parameters": parameters})
+        return json.dumps({"value": case.files["data.csv"]} if "Copy the value" in request.text else {"name": name})
+
+    model.script = script
+    status, table, said = command("--input", "size=smallest", team="skill-factory")
+    words = " ".join(table.split())
+    assert (status, "Passed 3 of 3" in words, "With size=smallest" in words) == (0, True, True), said
+    assert "csv-01-clean passed, $0.0006, 3 calls csv-02-more-rows passed, $0.0004, 2 calls" in words
+    (repaired,) = Path("out").rglob("longest_word.json")
+    assert [each["version"] for each in json.loads(repaired.read_text())] == [1, 2]
+    assert "began with another --input" in command(team="skill-factory")[2]
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
@@ -115,6 +143,8 @@ def test_only_cases_of_one_series_share_a_memory(command, model):
         (["--case-cap", "lots"], "--case-cap:"),
         (["--against", "picky.yaml"], "cannot be measured"),
         (["--suite", "nothing"], "neither a file nor a built-in suite"),
+        (["--input", "size=smallest"], "no team here has an input 'size'"),
+        (["--against", "autopilot", "--input", "size=tiny"], "smallest"),
         (["--out", "."], "holds other files"),
     ],
 )

@@ -22,6 +22,7 @@ MBPP = {
     "test_list": ["assert set(digits(12)) == {1, 2}", f"assert digits({CANARY})"],
 }
 OWN = "name: mine\ncases:\n  - {id: a, goal: g, function: {name: f, tests: assert f()}}\n"
+SKILL = "{name: f, description: d, parameters: {n: integer}, code: c, examples: {1: 1, 2: 2, 3: 3}}"
 
 
 def parse(raw):
@@ -67,6 +68,9 @@ def test_mbpp_shows_its_first_assert_and_hides_the_rest():
         (json.dumps([{**MBPP, "test_list": ["assert digits(1)"]}]), "two asserts"),
         (OWN.replace("assert ", ""), "asserts nothing"),
         (OWN.replace("goal: g", "goal: g, files: {../x: y}"), "files"),
+        ("name: mine\ncases: [{id: a, goal: g, answer: {expect: ' '}}]", "is blank"),
+        (OWN.replace("goal: g", f"goal: g, skills: [{SKILL.replace(', 3: 3', '')}]"), "needs 3 different tests"),
+        (OWN.replace("goal: g", f"goal: g, skills: [{SKILL}, {SKILL}]"), "two skills with one name"),
         ("name: mine\ncases: [{id: a, goal: g}]", "exactly one of these keys"),
     ],
     ids=lambda each: each[:24] if isinstance(each, str) else "",

@@ -1,5 +1,11 @@
-# Requests for tuning prompts, so that requests.yaml need never be used for that.
-requests:
+# For tuning prompts, so that build-me need never be used for that.
+name: build-me-tuning
+title: Build me X, for tuning
+summary: Eight small command-line programs to tune a team on. None of them is in build-me.
+effort_minutes: 5
+hourly_rate: "60"
+
+cases:
   - id: digits
     goal: >-
       Build me a tool that adds up the digits of a whole number. For example, `python main.py 1234` prints `10`.

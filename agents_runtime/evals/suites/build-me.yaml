@@ -1,5 +1,11 @@
-# "Build me X" requests, easiest first. A team sees only `goal`. The checks never repeat a goal's own example.
-requests:
+# Easiest first. A team sees only `goal`. The checks never repeat a goal's own example.
+name: build-me
+title: Build me X
+summary: Twelve requests as a buyer would word them, from counting vowels to the game 2048 and a small CRM.
+effort_minutes: 10
+hourly_rate: "60"
+
+cases:
   - id: vowels
     goal: >-
       Build me a command-line tool that counts the vowels (a, e, i, o and u, in either case) in a text.
@@ -62,6 +68,7 @@ requests:
         - {run: 'python main.py "input/output"', expect: input-output, exact: true}
 
   - id: roman
+    effort_minutes: 20
     goal: >-
       Build me a converter for Roman numerals from 1 to 3999 that works both ways. `python main.py 1994` prints `MCMXCIV`,
       and `python main.py XLII` prints `42`.
@@ -73,6 +80,7 @@ requests:
         - {run: python main.py IX, expect: "9", exact: true}
 
   - id: word-frequency
+    effort_minutes: 15
     goal: >-
       Write a Node program, main.js, that reads text from standard input and prints its N most frequent words in lower
       case, one to a line as `word count`, most frequent first and ties in alphabetical order. Words are runs of letters.
@@ -83,6 +91,7 @@ requests:
         - {run: node main.js 5, stdin: b a constructor, expect: "a 1\nb 1\nconstructor 1", exact: true}
 
   - id: tasks
+    effort_minutes: 30
     goal: >-
       Build me a to-do list for the command line that keeps its tasks in tasks.json. `python main.py add "Buy milk"` adds
       a task, numbered from 1. `python main.py done 1` marks that task as done. `python main.py list` prints one task to
@@ -96,6 +105,7 @@ requests:
         - python main.py add Paint && grep -q Paint tasks.json && ! python main.py done 9
 
   - id: length-page
+    effort_minutes: 20
     goal: >-
       Make a web page that converts inches to centimetres. It has a field labelled "Inches" and a button "Convert", and
       shows the result with two decimals, as in "5.08 cm". If the field holds no number it shows "Enter a number".
@@ -108,6 +118,7 @@ requests:
           browse <<< '[{"do": "click", "target": "Convert"}, {"do": "expect", "text": "Enter a number"}]'
 
   - id: "2048"
+    effort_minutes: 180
     goal: >-
       Build the game 2048 as a static web page, played with the arrow keys, with a score and a "New game" button. Keep the
       rules in game.js, which Node can also require. It exports slide(row), which moves one row of four numbers (0 is an
@@ -138,6 +149,7 @@ requests:
           browse <<< "[$moves {\"do\": \"expect\", \"text\": \"New game\"}]" | grep -E '(^| )(8|16|32)( |$)'
 
   - id: crm
+    effort_minutes: 120
     goal: >-
       Build me a small CRM as a Python web app that keeps its data in SQLite. The first page lists the contacts, and has a
       form with the fields "Name" and "Email" and a button "Add contact". `/?q=TEXT` lists only the contacts whose name
