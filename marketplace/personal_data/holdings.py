@@ -19,6 +19,7 @@ from marketplace.catalog.models import Listing
 from marketplace.contests.models import Contest
 from marketplace.installs import services as installs
 from marketplace.installs.models import Install
+from marketplace.measurements.models import Batch, StoredSuite
 from marketplace.memories.models import Memory
 from marketplace.moderation.models import Letter, Report
 from marketplace.organisations.models import Invitation, Membership
@@ -122,6 +123,14 @@ HOLDINGS = [
         "owner",
         "listing__slug words category least_reward_micros cap_micros stake_micros monthly_budget_micros is_paused",
     ),
+    Holding(
+        "batches",
+        Batch,
+        "owner",
+        "id measurement__version__listing__slug measurement__version__number measurement__suite__slug "
+        "measurement__model cases cap_micros state detail created_at ended_at",
+    ),
+    Holding("suites", StoredSuite, "owner", "slug digest text__json created_at retired_at"),
     Holding(
         "runs",
         Run,

@@ -50,6 +50,17 @@ class SealedChecks(models.Model):
         return Acceptance.model_validate(self.checks)
 
 
+class Room(models.Model):
+    """All that a measured run has in place of its owner's belongings. The cases of a series share one."""
+
+    model = models.TextField()  # the label of the models that its runs must use
+    skills = models.JSONField(default=list)  # every version of each, oldest first
+    memories = models.BinaryField(default=b"")  # an SQLite database
+
+    def __str__(self) -> str:
+        return f"room {self.pk}"
+
+
 class Run(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     owner = models.ForeignKey(User, on_delete=models.PROTECT, related_name="runs", db_index=False)
@@ -61,6 +72,7 @@ class Run(models.Model):
     forked_at = models.TextField(blank=True)
     upload = models.ForeignKey(Upload, on_delete=models.PROTECT, null=True, related_name="runs")
     sealed = models.ForeignKey(SealedChecks, on_delete=models.PROTECT, null=True, related_name="+")  # never inherited
+    room = models.ForeignKey(Room, on_delete=models.PROTECT, null=True, related_name="runs")  # if it is measured
     share_token = models.CharField(max_length=64, blank=True)  # empty unless the owner shares a replay
     idempotency_key = models.CharField(max_length=255, blank=True)
     goal = models.TextField()
@@ -158,6 +170,11 @@ class Run(models.Model):
     def work_cap_micros(self) -> int:
         """The engine's cap. Only a guaranteed price has the work inside it."""
         return self.cover_micros or self.cap_micros - self.fee_micros
+
+    @property
+    def is_measured(self) -> bool:
+        """It is a case of a suite, which its owner pays for and can only watch."""
+        return self.room_id is not None
 
     @property
     def is_veiled(self) -> bool:

@@ -31,6 +31,7 @@ from marketplace.contests import services as contests
 from marketplace.installs import services as installs
 from marketplace.ledger import services as ledger
 from marketplace.ledger.models import Account, Transfer
+from marketplace.measurements import batches
 from marketplace.moderation import letters, reports
 from marketplace.organisations import invitations
 from marketplace.personal_data import deletion, export, leftovers
@@ -47,6 +48,7 @@ from marketplace.vault import services as vault
 from tests.support import bounties, runs
 from tests.support.accounts import give_password, reauthenticate, sign_up
 from tests.support.listings import published, submitted
+from tests.support.measuring import stored_suite
 from tests.support.orders import zipped
 from tests.support.organisations import organisation
 from tests.support.skills import skill
@@ -119,6 +121,10 @@ def ada(person, buyer):
     rating = ratings.rate(user=buyer, listing=ada.sold.listing, stars=5, text="THEIR WORDS", now=now)
     ratings.reply(user=ada, rating=rating, text=MINE, now=now)
     ended_run(ada, save_private_team(owner=ada, template=team(MINE, MINE)), MINE)
+
+    suite = stored_suite(owner=ada, title=MINE)
+    batches.start(user=ada, version=ada.sold, suite=suite, cap_micros=50_000)
+    ada.batches.update(state="stopped", ended_at=now)
 
     ada.employer = organisation(buyer, ada)
     shared_wallets.contribute(by=buyer, organisation=ada.employer, amount_micros=100_000, nonce=uuid.uuid4())

@@ -4,11 +4,12 @@ from django.core.management import BaseCommand, CommandError, call_command
 
 from marketplace.catalog import shelf
 from marketplace.catalog.services import list_built_in_teams
+from marketplace.measurements.suites import store_built_in_suites
 from marketplace.payments import modes
 
 
 class Command(BaseCommand):
-    help = "Brings the database up to this version: applies migrations, then lists the built-in teams."
+    help = "Brings the database up to this version: applies migrations, then lists the built-in teams and suites."
 
     def handle(self, *arguments: Any, **options: Any) -> None:
         call_command("migrate", interactive=False, verbosity=0)
@@ -16,3 +17,4 @@ class Command(BaseCommand):
             raise CommandError(clash)
         shelf.catch_up()
         list_built_in_teams()
+        store_built_in_suites()
