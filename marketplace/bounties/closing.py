@@ -7,6 +7,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
 
 from agents_runtime.core.outcome import StopReason
+from marketplace import sweeps
 from marketplace.accounts.models import User
 from marketplace.bounties import news, queries
 from marketplace.bounties.models import Bounty, Entry
@@ -41,7 +42,7 @@ def sweep(*, now: datetime) -> None:
     is_won = Exists(queries.in_time().filter(bounty=OuterRef("pk")))
     due = Bounty.objects.filter(Q(is_won) | Q(deadline__lte=now), state=Bounty.State.OPEN)
     for bounty in due.order_by("deadline")[:SWEEP_BATCH]:
-        with transaction.atomic():
+        with sweeps.apart(bounty), transaction.atomic():
             lock(bounty)
             _decide(bounty, now)
     _stop_the_rest()
@@ -128,4 +129,5 @@ def _stop_the_rest() -> None:
     """Each in its own transaction, since ending a run locks its wallet. The sweeper finds any that a crash leaves."""
     left = Run.objects.filter(ended_at=None, stop_requested=False, bounty_entry__bounty__closed_at__isnull=False)
     for run in left.only("pk")[:SWEEP_BATCH]:
-        runs.stop(run=run)
+        with sweeps.apart(run):
+            runs.stop(run=run)

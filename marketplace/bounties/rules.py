@@ -8,6 +8,7 @@ from django.db.models import Case, Exists, F, OuterRef, Q, Sum, When
 
 from agents_runtime.core.money import MAX_MICROS, format_usd
 from agents_runtime.core.text import printable
+from marketplace import sweeps
 from marketplace.accounts import services as accounts
 from marketplace.accounts import standing
 from marketplace.accounts.models import User
@@ -85,10 +86,11 @@ def fire_due(*, now: datetime) -> None:
     unseen = queries.on_the_board(now=now).filter(Exists(standing_rules.filter(is_unseen)))
     for bounty in unseen.order_by("created_at")[:FIRE_AT_ONCE]:
         for rule in standing_rules.exclude(firings__bounty=bounty)[:left]:
-            try:
-                _fire(rule, bounty, now)
-            except NoModel:  # no fault of the rule's, so it keeps its turn
-                return
+            with sweeps.apart(f"{rule} for {bounty}"):
+                try:
+                    _fire(rule, bounty, now)
+                except NoModel:  # no fault of the rule's, so it keeps its turn
+                    return
             left -= 1
 
 

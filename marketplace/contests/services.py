@@ -7,6 +7,7 @@ from django.db.models.functions import Now
 
 from agents_runtime.core.money import format_usd
 from agents_runtime.core.text import printable
+from marketplace import sweeps
 from marketplace.accounts import services as accounts
 from marketplace.accounts import standing
 from marketplace.accounts.models import User
@@ -79,8 +80,8 @@ def reject(*, operator: User, contest: Contest, reason: str) -> None:
 def hold_back_later_sales() -> None:
     """A delivery can be bought while its run is contested."""
     for each in queries.waiting().select_related("run__wallet").filter(side=Contest.Side.BUYER):
-        if (claim := Claim.of(each)).sales.filter(is_contested=False).exists():
-            with transaction.atomic():
+        with sweeps.apart(each), transaction.atomic():
+            if (claim := Claim.of(each)).sales.filter(is_contested=False).exists():
                 _lock(each.run)
                 _lock_wallets(claim)
                 if queries.waiting().filter(pk=each.pk).exists():

@@ -1,12 +1,12 @@
 """A sale is paid, then matures, and can be refunded before or after that. Each step happens once."""
 
-import logging
 from datetime import datetime, timedelta
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
+from marketplace import sweeps
 from marketplace.catalog.models import Listing
 from marketplace.earnings.models import Policy, Sale, Share
 from marketplace.earnings.splits import Split
@@ -24,8 +24,6 @@ PAID_BY = {
     Sale.Kind.DELIVERY: TransferKind.PURCHASE,
     Sale.Kind.BOUNTY: TransferKind.REWARD,
 }
-
-logger = logging.getLogger(__name__)
 
 
 @transaction.atomic
@@ -69,10 +67,8 @@ def owns(wallet: Wallet, listing: Listing) -> bool:
 def mature(*, now: datetime) -> None:
     """Each in its own transaction, so that no wallet stays locked for long."""
     for sale in _due(now).order_by("matures_at")[:MATURE_AT_ONCE]:
-        try:
+        with sweeps.apart(sale):
             _mature(sale, now)
-        except Exception:  # it comes first in every pass, so it would hold up everyone's earnings
-            logger.exception("%s could not mature, and will be tried again.", sale)
 
 
 @transaction.atomic

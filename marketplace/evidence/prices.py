@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
+from marketplace import sweeps
 from marketplace.catalog.models import Listing, Version
 from marketplace.evidence import queries
 from marketplace.evidence.models import Reckoning
@@ -21,7 +22,8 @@ def refresh(*, now: datetime) -> int:
     due = _with_news().order_by(F("reckoning__made_at").asc(nulls_first=True)).values("offered")[:LISTINGS_AT_ONCE]
     versions = list(Version.objects.filter(pk__in=due).select_related("listing").defer("template"))
     for version in versions:
-        _reckon(version, now)
+        with sweeps.apart(version):
+            _reckon(version, now)
     return len(versions)
 
 

@@ -1,6 +1,7 @@
 """Tells people of decisions by e-mail. A subject is the store's own words, and a body is plain text."""
 
 import logging
+import smtplib
 from datetime import timedelta
 
 from django.conf import settings
@@ -46,6 +47,6 @@ def _send(letter: Letter) -> bool:
             mail.EmailMessage(letter.subject, letter.body, to=[letter.to.email]).send()
     except (OSError, ValueError) as error:
         logger.warning("Letter %s was not sent, and will be tried again: %s", letter.pk, error)
-        return False
+        return isinstance(error, smtplib.SMTPRecipientsRefused | ValueError)  # only this letter is at fault
     row.delete()
     return True

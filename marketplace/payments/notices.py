@@ -8,6 +8,7 @@ from django.db.models import F, OuterRef, Q, Subquery, Sum
 from django.db.models.functions import Coalesce
 
 from agents_runtime.core.money import format_usd
+from marketplace import sweeps
 from marketplace.accounts import mail, standing
 from marketplace.accounts.models import User
 from marketplace.ledger.kinds import AccountKind
@@ -63,9 +64,10 @@ def send_due() -> None:
     due = watched.filter(threshold_micros__gt=_unspent_micros(), is_told=False, failures__lt=MAX_FAILURES)
     for notice in due.select_related("wallet").order_by("failures", "pk")[:BATCH]:
         row = LowBalanceNotice.objects.filter(pk=notice.pk)
-        if row.filter(is_told=False).update(is_told=True) and not _tell(notice):
-            row.update(is_told=False, failures=F("failures") + 1)
-            return  # a dead server would make each of the others wait too
+        with sweeps.apart(notice):
+            if row.filter(is_told=False).update(is_told=True) and not _tell(notice):
+                row.update(is_told=False, failures=F("failures") + 1)
+                return  # a dead server would make each of the others wait too
 
 
 def _unspent_micros() -> Coalesce:

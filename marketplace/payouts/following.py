@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from functools import partial
 
-from marketplace import gateway
+from marketplace import gateway, sweeps
 from marketplace.gateway import passes
 from marketplace.payouts import onboarding, queries, reversals, transfers
 from marketplace.payouts.models import Payout, Reversal
@@ -35,7 +35,8 @@ def _errands(now: datetime) -> Iterator[passes.Piece]:
     for payout in queries.payouts_in_use().filter(**due).order_by("due_at")[:BATCH]:
         yield partial(transfers.send, payout, now=now)
     for wallet in reversals.debtors(now=now)[:BATCH]:
-        yield partial(reversals.begin, wallet, now=now)
+        with sweeps.apart(wallet):  # not a piece: nothing puts it off, so three failures would end every pass
+            reversals.begin(wallet, now=now)
     for reversal in Reversal.objects.filter(payout__in=queries.payouts_in_use(), **due).order_by("due_at")[:BATCH]:
         yield partial(reversals.send, reversal, now=now)
 
@@ -47,10 +48,12 @@ def reconcile(*, now: datetime) -> None:
         return
     for transfer in gateway.list_transfers(since=now - LOOK_BACK):
         if payout := by_reference.get(transfer.reference):
-            if not payout.stripe_id:
-                transfers.book(payout, transfer)
-            if (
-                payout.stripe_id == transfer.id
-                and payout.reversals_micros(Reversal.State.DONE) != transfer.reversed_micros
-            ):
-                reversals.catch_up(payout)
+            with sweeps.apart(payout):
+                _agree(payout, transfer)
+
+
+def _agree(payout: Payout, transfer: gateway.Transfer) -> None:
+    if not payout.stripe_id:
+        transfers.book(payout, transfer)
+    if payout.stripe_id == transfer.id and payout.reversals_micros(Reversal.State.DONE) != transfer.reversed_micros:
+        reversals.catch_up(payout)

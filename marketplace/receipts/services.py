@@ -2,8 +2,8 @@
 
 import hashlib
 import json
-import logging
 import secrets
+from contextlib import suppress
 from datetime import UTC, datetime
 
 from django.conf import settings
@@ -14,6 +14,7 @@ from agents_runtime.core.events import WagePaid
 from agents_runtime.core.money import Price, Usage
 from agents_runtime.receipts import chain, document
 from agents_runtime.receipts import statement as said
+from marketplace import sweeps
 from marketplace.accounts import services as accounts
 from marketplace.receipts import disclosure, keys
 from marketplace.receipts.models import Receipt
@@ -23,8 +24,6 @@ from marketplace.runs.models import Call, Run
 
 SECRET_BYTES = 32
 RUNS_PER_SWEEP = 200
-
-logger = logging.getLogger(__name__)
 
 
 def receipt_of(run: Run) -> Receipt:
@@ -47,12 +46,8 @@ def sign_ended_runs() -> None:
     """Newest first, and then those that ended before the store gave receipts."""
     unsigned = Run.objects.filter(ended_at__isnull=False, receipt=None, owner__is_active=True)
     for run in unsigned.order_by("-ended_at")[:RUNS_PER_SWEEP]:
-        try:
+        with sweeps.apart(run), suppress(Conflict, keys.CannotSign):
             receipt_of(run)
-        except (Conflict, keys.CannotSign):
-            continue
-        except Exception:
-            logger.exception("The receipt of %s could not be made", run)
 
 
 def _require_whole(run: Run) -> None:

@@ -14,7 +14,7 @@ from agents_runtime.core.outcome import StopReason
 from agents_runtime.engine import hires, history
 from agents_runtime.engine.order import Order
 from agents_runtime.steps.skills import SKILLS
-from marketplace import database
+from marketplace import database, sweeps
 from marketplace.catalog import browsing
 from marketplace.catalog import queries as catalog
 from marketplace.catalog.models import Pricing, Version
@@ -84,11 +84,13 @@ def sweep() -> None:
     is_over = Exists(Run.objects.filter(pk=OuterRef("pk"), ended_at__isnull=False))
     behind = Hire.objects.filter(is_over | Q(run__stop_requested=True), charged_micros=None)
     for run_id in behind.values_list("run", flat=True).distinct()[: leases.SWEEP_BATCH]:
-        family.tend(run_id)
+        with sweeps.apart(f"run {run_id}"):
+            family.tend(run_id)
     forgotten = family.not_begun().filter(run__waiting_until__isnull=False, run__paused_until=None)
     for employer in Run.objects.filter(pk__in=forgotten.values("run"))[: leases.SWEEP_BATCH]:
-        for offer in family.open_offers(employer):
-            engage(employer, offer)
+        with sweeps.apart(employer):
+            for offer in family.open_offers(employer):
+                engage(employer, offer)
 
 
 def _candidates(employer: Run, job: Job) -> list[Version]:

@@ -15,7 +15,7 @@ from agents_runtime.core.events import WAIT_H, Asked
 from agents_runtime.core.journal import Entry
 from agents_runtime.core.outcome import Status, StopReason
 from agents_runtime.engine import questions
-from marketplace import refusals
+from marketplace import refusals, sweeps
 from marketplace.accounts.models import User
 from marketplace.runs import dispatch, files, inbox, leases, queries, recording, wages
 from marketplace.runs.models import Question, Run
@@ -99,7 +99,7 @@ def end_overdue_waits() -> None:
     """Each in its own transaction, since ending a run locks its wallet."""
     overdue = Run.objects.filter(ended_at=None, waiting_until__lt=Now())
     for run_id in overdue.values_list("pk", flat=True)[: leases.SWEEP_BATCH]:
-        with transaction.atomic():
+        with sweeps.apart(f"run {run_id}"), transaction.atomic():
             if run := overdue.select_for_update(no_key=True, skip_locked=True).filter(pk=run_id).first():
                 _end_wait(run)
 

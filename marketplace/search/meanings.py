@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from django.db import connection, transaction
 from django.db.models.functions import Now
 
+from marketplace import sweeps
 from marketplace.search import embedder, terms
 from marketplace.search.models import Document
 from marketplace.search.scope import IN_SCOPE, Scope
@@ -82,13 +83,18 @@ def catch_up() -> int:
     for pk, gist in lacking:
         if time.monotonic() > deadline:
             break
-        vector = model.embed(gist, max_pieces=MAX_GIST_PIECES).tobytes()
-        with transaction.atomic(), connection.cursor() as cursor:
-            # Readers ask for what is newer than they have, so vectors must commit in the order of their times.
-            cursor.execute("SELECT pg_advisory_xact_lock(hashtextextended('search:vectors', 0))")
-            unchanged = Document.objects.filter(pk=pk, gist=gist)
-            done += unchanged.update(vector=vector, embedder=model.name, embedded_at=Now())
+        with sweeps.apart(f"search document {pk}"):
+            done += _embed(model, pk, gist)
     return done
+
+
+def _embed(model: "Bert", pk: int, gist: str) -> int:
+    vector = model.embed(gist, max_pieces=MAX_GIST_PIECES).tobytes()
+    with transaction.atomic(), connection.cursor() as cursor:
+        # Readers ask for what is newer than they have, so vectors must commit in the order of their times.
+        cursor.execute("SELECT pg_advisory_xact_lock(hashtextextended('search:vectors', 0))")
+        unchanged = Document.objects.filter(pk=pk, gist=gist)
+        return unchanged.update(vector=vector, embedder=model.name, embedded_at=Now())
 
 
 @functools.lru_cache(maxsize=1)
