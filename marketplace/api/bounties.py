@@ -16,14 +16,10 @@ from rest_framework.views import APIView
 
 from marketplace.api import bounty_serializers as shapes
 from marketplace.api.requests import IDEMPOTENCY_KEY, key_of, reader_of, user_of, valid
-from marketplace.api.views import OldestFirst, ZipView
+from marketplace.api.views import NewestFirst, OldestFirst, ZipView
 from marketplace.bounties import deliveries, entering, posting, queries, rules
 from marketplace.bounties.models import Bounty, Entry, Firing, Rule
 from marketplace.catalog.queries import reachable_by
-
-
-class _NewestFirst(OldestFirst):
-    ordering = "-created_at"
 
 
 class _LatestFirst(OldestFirst):
@@ -33,7 +29,7 @@ class _LatestFirst(OldestFirst):
 class Board(ListAPIView[Bounty]):
     permission_classes = [IsAuthenticatedOrReadOnly]
     serializer_class = shapes.BountySerializer
-    pagination_class = _NewestFirst
+    pagination_class = NewestFirst
 
     def get_queryset(self) -> QuerySet[Bounty]:
         return queries.on_the_board(now=timezone.now())
@@ -50,7 +46,7 @@ class Board(ListAPIView[Bounty]):
 class Posted(ListAPIView[Bounty]):
     queryset = Bounty.objects.none()  # for the schema
     serializer_class = shapes.BountySerializer
-    pagination_class = _NewestFirst
+    pagination_class = NewestFirst
 
     def get_queryset(self) -> QuerySet[Bounty]:
         return queries.posted_by(user_of(self.request))

@@ -19,7 +19,7 @@ from marketplace import gateway, links
 from marketplace.api import errors
 from marketplace.api.requests import IDEMPOTENCY_KEY, key_of, user_of, valid
 from marketplace.api.serializers import Shape
-from marketplace.api.views import OldestFirst
+from marketplace.api.views import NewestFirst, OldestFirst
 from marketplace.ledger.kinds import OWNERS_ACCOUNTS
 from marketplace.ledger.models import Transfer, Wallet
 from marketplace.ledger.services import wallet_of
@@ -75,14 +75,10 @@ class TransferSerializer(Shape):
         return {kind.value: micros for kind in OWNERS_ACCOUNTS if (micros := getattr(transfer, kind))}
 
 
-class _NewestFirst(OldestFirst):
-    ordering = "-created_at"
-
-
 class TopUps(ListAPIView[TopUp]):
     queryset = TopUp.objects.none()  # for the schema
     serializer_class = TopUpSummarySerializer
-    pagination_class = _NewestFirst
+    pagination_class = NewestFirst
 
     def get_queryset(self) -> QuerySet[TopUp]:
         return queries.top_ups_of(_wallet_in_query(self.request))

@@ -43,7 +43,7 @@ class OldestFirst(CursorPagination):
             raise Refusal("That cursor is not one of ours. Follow `next` as it is given.", field="cursor") from error
 
 
-class _NewestFirst(OldestFirst):
+class NewestFirst(OldestFirst):
     ordering = "-created_at"
 
 
@@ -80,7 +80,7 @@ class OneTeam(APIView):
 class Runs(ListAPIView[Run]):
     queryset = Run.objects.none()  # for the schema
     serializer_class = shapes.RunSummarySerializer
-    pagination_class = _NewestFirst
+    pagination_class = NewestFirst
 
     def get_queryset(self) -> QuerySet[Run]:
         return queries.launched_by(user_of(self.request))

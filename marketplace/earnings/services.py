@@ -77,7 +77,7 @@ def refund(sales: QuerySet[Sale]) -> None:
     lock(sales)
     for sale in sales.filter(refunded_at=None).order_by("pk"):
         if sale.matured_at:
-            _take_back(sale)
+            _share_out(sale, undo=True)
         ledger.post(
             TransferKind.FEE_REFUND, wallet=sale.wallet, amount_micros=sale.amount_micros, reference=sale.reference
         )
@@ -109,27 +109,10 @@ def _mature(sale: Sale, now: datetime) -> None:
         _share_out(sale)
 
 
-def _share_out(sale: Sale) -> None:
+def _share_out(sale: Sale, *, undo: bool = False) -> None:
+    earning = TransferKind.EARNING_UNDONE if undo else TransferKind.EARNING
     for share in sale.shares.all():
-        ledger.post(
-            TransferKind.EARNING,
-            wallet=sale.wallet,
-            to=share.wallet,
-            amount_micros=share.amount_micros,
-            reference=share.reference,
-        )
-    kept = commission_micros(sale)
-    ledger.post(TransferKind.COMMISSION, wallet=sale.wallet, amount_micros=kept, reference=sale.reference)
-
-
-def _take_back(sale: Sale) -> None:
-    for share in sale.shares.all():
-        ledger.post(
-            TransferKind.EARNING_UNDONE,
-            wallet=share.wallet,
-            to=sale.wallet,
-            amount_micros=share.amount_micros,
-            reference=share.reference,
-        )
-    kept = commission_micros(sale)
-    ledger.post(TransferKind.COMMISSION_UNDONE, wallet=sale.wallet, amount_micros=kept, reference=sale.reference)
+        source, target = (share.wallet, sale.wallet) if undo else (sale.wallet, share.wallet)
+        ledger.post(earning, wallet=source, to=target, amount_micros=share.amount_micros, reference=share.reference)
+    commission = TransferKind.COMMISSION_UNDONE if undo else TransferKind.COMMISSION
+    ledger.post(commission, wallet=sale.wallet, amount_micros=commission_micros(sale), reference=sale.reference)
