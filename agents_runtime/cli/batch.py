@@ -13,13 +13,13 @@ from typing import TypeVar
 
 from agents_runtime.cli import belongings, hiring, models, ordering, progress
 from agents_runtime.core.errors import BadInput
+from agents_runtime.core.events import RunEnded
 from agents_runtime.core.journal import JournalLost
 from agents_runtime.core.money import format_usd
 from agents_runtime.effects.halt import Halt
-from agents_runtime.engine import history
 from agents_runtime.engine.order import Means, Order
 from agents_runtime.engine.run import advance_alone
-from agents_runtime.evals import attempts, reading
+from agents_runtime.evals import attempts, figures, reading
 from agents_runtime.evals.attempts import Result
 from agents_runtime.evals.batch_folder import BatchFolder, CaseFolder, Conditions, Progress
 from agents_runtime.evals.marks import Unscorable
@@ -56,8 +56,8 @@ class Plan:
             arguments.out,
             _inputs(getattr(arguments, "input", ()), teams),
         )
-        if plan.cap_micros is not None and plan.cap_micros < plan.case_cap_micros:
-            needed = format_usd(plan.case_cap_micros)
+        if plan.cap_micros is not None and plan.cap_micros < (most := max(map(plan.most_micros, plan.cases))):
+            needed = format_usd(most)
             raise BadInput(f"--cap is less than the {needed} that one case sets aside. Raise it, or lower --case-cap.")
         specs = models.specs(settings.configured())
         for team in teams:
@@ -67,6 +67,9 @@ class Plan:
                 attempts.require_measurable(team, plan.cases[0], plan.case_cap_micros, specs, toolbox, plan.inputs)
             )
         return plan
+
+    def most_micros(self, case: Case) -> int:
+        return self.case_cap_micros + case.judge_cap_micros
 
 
 def _inputs(pairs: Sequence[str], teams: Sequence[Team]) -> dict[str, str]:
@@ -103,9 +106,11 @@ class Batch:
         self._changed = asyncio.Condition()
         self._at_once = min(MAX_AT_ONCE, *(each.provider.concurrency for each in endpoints.values()))
         self._halts: set[Halt] = set()
+        self._is_stopped = False
 
     def stop(self) -> None:
         self.unfinished = self.unfinished or "It was stopped."
+        self._is_stopped = True
         for halt in self._halts:
             halt.stop()
 
@@ -125,23 +130,25 @@ class Batch:
         ]
 
     async def _take(self, team: Team, case: Case, place: str) -> None:
-        folder = self.folder.of_case(team, case)
+        folder, judged = self.folder.of_case(team, case), self.folder.of_judge(team, case)
         if folder.progress().result:
             return
-        before = folder.spent_micros
-        if not await self._hold(left := max(0, self.plan.case_cap_micros - before)):
+        before = folder.spent_micros + judged.spent_micros
+        left = folder.left_of(self.plan.case_cap_micros) + judged.left_of(case.judge_cap_micros)
+        if not await self._hold(left):
             return
         try:
             with folder.locked():
-                result = await self._attempt(team, case, folder, left)
+                result = await self._attempt(team, case, folder, judged)
             outcome = result.failure.replace("_", " ") or "passed"
+            outcome += f" ({figures.MODEL_JUDGED})" if case.rubric else ""
             progress.say(f"{place} {case.id}, {team.name}: {outcome}, {format_usd(result.spent_micros)}")
         except (Unscorable, JournalLost) as error:
             self.unfinished = self.unfinished or f"{case.id}: {error}"
         finally:
             async with self._changed:
                 self._held_micros -= left
-                self.spent_micros += folder.spent_micros - before
+                self.spent_micros += folder.spent_micros + judged.spent_micros - before
                 self._changed.notify_all()
 
     async def _hold(self, micros: int) -> bool:
@@ -156,29 +163,36 @@ class Batch:
             self._held_micros += 0 if self.unfinished else micros
             return not self.unfinished
 
-    async def _attempt(self, team: Team, case: Case, folder: CaseFolder, cap_micros: int) -> Result:
-        ended = history.ending(entries := folder.entries())
-        if not entries or (ended and ended.stop_reason in attempts.INTERRUPTIONS):
-            folder.keep(attempts.starting_files(case))
-            opening = attempts.order_for(case, team, cap_micros, self.plan.inputs).opening()
-            folder.start([opening, *history.carry_over(entries)])
-        order = Order.from_opening(folder.entries()[0], team)
+    async def _attempt(self, team: Team, case: Case, folder: CaseFolder, judged: CaseFolder) -> Result:
+        folder.keep(attempts.starting_files(case))
+        order = folder.take_up(attempts.order_for(case, team, self.plan.case_cap_micros, self.plan.inputs))
         kept = belongings.clean_room(team, self.folder.room_of(team, case))
         assert kept.skills
         await attempts.give_starting_skills(case, kept.skills)
         means, halt = Means(self.models, folder, folder, Bubblewrap(), belongings=kept), Halt()
         means = replace(means, belongings=replace(kept, hiring=hiring.LocalAgency(folder, means, halt)))
         began = time.monotonic() - folder.progress().seconds
-        self._halts.add(halt)
         try:
-            ended = await advance_alone(order, means, halt)
+            ended = await self._advance(order, means, halt)
         finally:
-            self._halts.discard(halt)
             folder.note(Progress(seconds=(seconds := time.monotonic() - began)))
         folder.deliver(ended.files)
-        result = await attempts.assess(case, folder.journals(), folder, means.sandbox, seconds=seconds)
+        journals = folder.journals()
+        if judging := await attempts.order_for_judge(case, journals, folder):
+            with judged.locked():
+                await self._advance(judged.take_up(judging), Means(self.models, judged, judged, means.sandbox), Halt())
+        result = await attempts.assess(case, journals, folder, means.sandbox, seconds=seconds, judged=judged.journals())
         folder.note(Progress(seconds=seconds, result=result))
         return result
+
+    async def _advance(self, order: Order, means: Means, halt: Halt) -> RunEnded:
+        if self._is_stopped:
+            halt.stop()
+        self._halts.add(halt)
+        try:
+            return await advance_alone(order, means, halt)
+        finally:
+            self._halts.discard(halt)
 
 
 def carry_out(plan: Plan, work: Callable[[Batch], Awaitable[T]]) -> T:

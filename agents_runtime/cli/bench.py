@@ -19,7 +19,7 @@ def bench(arguments: Namespace) -> int:
     named = map(ordering.team_named, [arguments.team, *arguments.against])
     teams = list({team.text: team for team in named}.values())
     plan = Plan.of(arguments, *teams)
-    most = len(teams) * len(plan.cases) * plan.case_cap_micros
+    most = len(teams) * sum(map(plan.most_micros, plan.cases))
 
     async def work(batch: Batch) -> int:
         progress.say(f"It may cost up to {format_usd(min(most, plan.cap_micros or most))}.")
@@ -61,7 +61,8 @@ def _print_table(batch: Batch, teams: Sequence[Team], results: Sequence[Sequence
     for series in dict.fromkeys(series for own in curves for series in own):
         lines += [*_table(f"Series {series}", teams, [own.get(series, {}) for own in curves]), ""]
     for team, own in zip(teams[1:], results[1:], strict=True):
-        lines.append(f"Against {team.name}: {figures.of_difference(Difference.between(results[0], own))}")
+        said = figures.of_difference(Difference.between(results[0], own), is_model_judged=plan.suite.is_model_judged)
+        lines.append(f"Against {team.name}: {said}")
     print(*map(printable, [*lines, f"The runs are in {batch.folder.path}."]), sep="\n")
 
 

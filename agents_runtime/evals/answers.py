@@ -11,6 +11,7 @@ from agents_runtime.language import fences
 from agents_runtime.sandbox.kit import project
 from agents_runtime.verify.delivery import Files, text_of
 
+ANSWER_FILES = ("answer.md", "answer.txt")
 MAX_READ_CHARS = 20_000
 TOLERANCE = Decimal("1e-9")  # for what binary fractions leave over
 
@@ -43,7 +44,7 @@ def _stated(made: Files) -> str:
             text = text_of(made[path])[:MAX_READ_CHARS]
             if section := _SECTION.search(text):
                 return section[1].strip()
-            if path.lower() in ("answer.md", "answer.txt"):
+            if path.lower() in ANSWER_FILES:
                 return text.strip()
     return ""
 

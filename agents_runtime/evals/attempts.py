@@ -16,7 +16,7 @@ from agents_runtime.engine import history
 from agents_runtime.engine.order import Order
 from agents_runtime.engine.preflight import CapTooSmall, preflight
 from agents_runtime.engine.terms import Terms
-from agents_runtime.evals import scoring
+from agents_runtime.evals import rubrics, scoring
 from agents_runtime.evals.drafts import drafts_in
 from agents_runtime.evals.marks import Mark, Unscorable
 from agents_runtime.evals.suite import Case
@@ -24,6 +24,8 @@ from agents_runtime.providers.settings import TIERS
 from agents_runtime.template import Team
 from agents_runtime.template.inputs import chosen, cleaned
 from agents_runtime.workspace.files import Workspace
+
+Journals = Sequence[Sequence[Entry]]  # of a run and of its continuations, in order. The last has ended.
 
 # Any other ending is the team's own doing, the cap's included, and what it had made by then is scored.
 INTERRUPTIONS = frozenset(
@@ -54,6 +56,7 @@ class Result(BaseModel):
     failing_drafts: int = 0  # that the hidden checks fail, the delivery among them
     caught_by_checks: int = 0
     caught_by_review: int = 0  # and by no check
+    judge_spent_micros: int = 0  # no part of `spent_micros`, which is the team's
 
     @property
     def passed(self) -> bool:
@@ -109,6 +112,11 @@ async def require_measurable(
     except BadInput as error:
         if isinstance(error, CapTooSmall) or not cap_micros:
             raise BadInput(f"{team.label} cannot be measured with this cap for a case. {error}") from error
+    if case.rubric:
+        try:
+            await preflight(rubrics.order_for(case, case.rubric.reference, case.judge_cap_micros), specs)
+        except BadInput as error:
+            raise BadInput(f"The rubric of {case.id} cannot be judged on this model. {error}") from error
 
 
 def model_label(specs: Mapping[str, ModelSpec]) -> str:
@@ -124,23 +132,30 @@ def in_series(cases: Iterable[Case]) -> list[list[Case]]:
     return list(chains.values())
 
 
+async def order_for_judge(case: Case, journals: Journals, blobs: Blobs) -> Order | None:
+    """The run that must end before `assess`, if the case needs one. Only the platform may read it.
+
+    It is started, and continued after one of the INTERRUPTIONS, as the team's is. Raises Unscorable.
+    """
+    if not case.rubric or rubrics.mark_unread(work := await _work(case, _ending(journals), blobs)):
+        return None
+    return rubrics.order_for(case, work, case.judge_cap_micros)
+
+
 async def assess(
-    case: Case, journals: Sequence[Sequence[Entry]], blobs: Blobs, sandbox: Sandbox, *, seconds: float
+    case: Case, journals: Journals, blobs: Blobs, sandbox: Sandbox, *, seconds: float, judged: Journals = ()
 ) -> Result:
-    """`journals` are those of the run and of its continuations, in order. The last has ended. Raises Unscorable."""
-    ended = history.ending(entries := journals[-1])
-    assert ended
-    if ended.stop_reason in INTERRUPTIONS:
-        raise Unscorable(ended.detail or f"The run ended early: {ended.stop_reason.replace('_', ' ')}.")
+    """`journals` are the team's, and `judged` those of the run of `order_for_judge`. Raises Unscorable."""
+    ended, entries = _ending(journals), journals[-1]
 
     async def mark(files: Mapping[str, events.FileRef], outputs: Mapping[str, object]) -> Mark:
-        contents = {path: await blobs.get(file.digest) for path, file in files.items()}
-        return await scoring.mark(case, contents, outputs, sandbox)
+        return await scoring.mark(case, await _contents(files, blobs), outputs, sandbox)
 
-    final = await mark(ended.files, ended.outputs)
+    final = await (_by_rubric(case, ended, blobs, judged) if case.rubric else mark(ended.files, ended.outputs))
+    drafts = [] if case.rubric else drafts_in(entries, ended.files)  # judging each would cost money
     failing = [
         draft
-        for draft in drafts_in(entries, ended.files)
+        for draft in drafts
         if (final if draft.files == ended.files else await mark(draft.files, {})) is not Mark.PASSED
     ]
     calls = [entry.event for journal in journals for entry in journal if isinstance(entry.event, events.CallSettled)]
@@ -157,7 +172,32 @@ async def assess(
         failing_drafts=len(failing),
         caught_by_checks=sum(draft.failed_a_check for draft in failing),
         caught_by_review=sum(draft.was_returned and not draft.failed_a_check for draft in failing),
+        judge_spent_micros=sum(map(history.spent_micros, judged)),
     )
+
+
+def _ending(journals: Journals) -> events.RunEnded:
+    ended = history.ending(journals[-1])
+    assert ended
+    if ended.stop_reason in INTERRUPTIONS:
+        raise Unscorable(ended.detail or f"The run ended early: {ended.stop_reason.replace('_', ' ')}.")
+    return ended
+
+
+async def _contents(files: Mapping[str, events.FileRef], blobs: Blobs) -> dict[str, bytes]:
+    return {path: await blobs.get(file.digest) for path, file in files.items()}
+
+
+async def _work(case: Case, ended: events.RunEnded, blobs: Blobs) -> str:
+    return rubrics.work_in(scoring.made_for(case, await _contents(ended.files, blobs)), ended.outputs)
+
+
+async def _by_rubric(case: Case, ended: events.RunEnded, blobs: Blobs, judged: Journals) -> Mark:
+    if unread := rubrics.mark_unread(await _work(case, ended, blobs)):
+        return unread
+    if not judged:
+        raise Unscorable("The work has not been judged.")
+    return rubrics.mark(_ending(judged))
 
 
 def _wants_a_person(entry: Entry) -> bool:

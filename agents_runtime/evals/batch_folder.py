@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -12,8 +13,9 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from agents_runtime.core.errors import BadInput
 from agents_runtime.engine import history
+from agents_runtime.engine.order import Order
 from agents_runtime.engine.run_folder import RunFolder
-from agents_runtime.evals.attempts import Result
+from agents_runtime.evals.attempts import INTERRUPTIONS, Result
 from agents_runtime.evals.suite import Case
 from agents_runtime.template import Team
 
@@ -49,6 +51,17 @@ class CaseFolder(RunFolder):
     @property
     def spent_micros(self) -> int:
         return sum(map(history.used_micros, self.journals()))
+
+    def left_of(self, cap_micros: int) -> int:
+        return max(0, cap_micros - self.spent_micros)
+
+    def take_up(self, order: Order) -> Order:
+        """The order to advance. An interrupted run is continued, with what is left of the cap."""
+        ended = history.ending(entries := self.entries())
+        if not entries or (ended and ended.stop_reason in INTERRUPTIONS):
+            opening = replace(order, cap_micros=self.left_of(order.cap_micros)).opening()
+            self.start([opening, *history.carry_over(entries)])
+        return Order.from_opening(self.entries()[0], order.team)
 
     def progress(self) -> Progress:
         return _read(Progress, self._progress) or Progress()
@@ -94,6 +107,10 @@ class BatchFolder:
 
     def of_case(self, team: Team, case: Case) -> CaseFolder:
         return CaseFolder(self.of_team(team) / _named(case.id, case.id))
+
+    def of_judge(self, team: Team, case: Case) -> CaseFolder:
+        """Beside the case's own folder, since it holds the rubric."""
+        return CaseFolder(self.of_team(team) / f"{_named(case.id, case.id)}.judge")
 
     def room_of(self, team: Team, case: Case) -> Path:
         """For the skills and memory of the case's series, or else of the case alone."""

@@ -5,6 +5,10 @@ from agents_runtime.evals.statistics import Difference
 from agents_runtime.evals.summary import Point, Summary
 
 UNKNOWN = "-"
+MODEL_JUDGED = "model-judged"
+
+# All others rest on the marks.
+_METERED = {"Cost", "Cost of judging", "Calls", "Tokens in / out", "Seconds", "Asked for a person"}
 
 
 def of(summary: Summary) -> dict[str, str]:
@@ -19,6 +23,7 @@ def of(summary: Summary) -> dict[str, str]:
         **{f"Passed: {group}": f"{passed} of {total}" for group, (passed, total) in summary.groups.items()},
         "Cost": format_usd(summary.spent_micros),
         "Cost per success": "" if each is None else format_usd(each),
+        "Cost of judging": format_usd(summary.judge_spent_micros) if summary.is_model_judged else "",
         "Calls": f"{summary.calls:,}",
         "Tokens in / out": f"{summary.tokens_in:,} / {summary.tokens_out:,}",
         "Seconds": f"{summary.seconds:,.0f}",
@@ -28,12 +33,20 @@ def of(summary: Summary) -> dict[str, str]:
         "Leverage (an estimate)": "" if leverage is None else f"{leverage:,.{0 if leverage >= 10 else 1}f} times",
         **{f"Failed: {reason.replace('_', ' ')}": str(count) for reason, count in summary.failures.items()},
     }
-    return {name: figure for name, figure in figures.items() if figure}
+    return {name: text if name in _METERED else labelled(text, summary) for name, text in figures.items() if text}
+
+
+def labelled(figure: str, summary: Summary) -> str:
+    """For any figure that rests on the marks."""
+    return f"{figure}, {MODEL_JUDGED}" if summary.is_model_judged else figure
 
 
 def of_curves(summary: Summary) -> dict[str, dict[str, str]]:
     """By series, then by case in order. A team that learns passes later cases, or pays less for them."""
-    return {series: {point.case: _of_point(point) for point in points} for series, points in summary.curves.items()}
+    return {
+        series: {point.case: labelled(_of_point(point), summary) for point in points}
+        for series, points in summary.curves.items()
+    }
 
 
 def _of_point(point: Point) -> str:
@@ -41,7 +54,8 @@ def _of_point(point: Point) -> str:
     return f"{'passed' if point.passed else 'failed'}, {format_usd(point.spent_micros)}, {calls}"
 
 
-def of_difference(difference: Difference) -> str:
+def of_difference(difference: Difference, *, is_model_judged: bool = False) -> str:
     chance = "More than chance explains" if difference.is_beyond_chance else "Chance could explain that"
     p_value = "p < 0.001" if difference.p_value < 0.001 else f"p = {difference.p_value:.3f}"
-    return f"{difference.gained} gained and {difference.lost} lost. {chance} ({p_value})."
+    label = f", {MODEL_JUDGED}" if is_model_judged else ""
+    return f"{difference.gained} gained and {difference.lost} lost{label}. {chance} ({p_value})."

@@ -11,6 +11,12 @@ class Mark(StrEnum):
     TIMED_OUT = "timed_out"
     NO_SOLUTION = "no_solution"
 
+    # Only by a rubric.
+    TIED = "tied"
+    LOST = "lost"
+    TOO_LONG = "too_long"
+    NO_VERDICT = "no_verdict"
+
 
 class Unscorable(Exception):
     """The fault is not the team's, so the case has no result yet. The message says why."""

@@ -14,7 +14,7 @@ from agents_runtime.verify.delivery import Files
 
 
 async def mark(case: Case, files: Files, outputs: Mapping[str, object], sandbox: Sandbox) -> Mark:
-    """`outputs` are those of the run's steps. Raises Unscorable."""
+    """`outputs` are those of the run's steps. Not for a case with a rubric. Raises Unscorable."""
     try:
         if case.function:
             return await functions.mark(case.function, files, outputs, sandbox)

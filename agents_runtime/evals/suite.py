@@ -10,6 +10,7 @@ from agents_runtime.core.errors import BadInput
 from agents_runtime.core.money import parse_usd
 from agents_runtime.core.skills import ParameterType, Skill
 from agents_runtime.engine.order import clean_goal
+from agents_runtime.evals.quoting import MAX_QUOTED_CHARS, quoted
 from agents_runtime.language.sections import Section
 from agents_runtime.skills import proposal
 from agents_runtime.steps.amounts import Dollars
@@ -18,7 +19,7 @@ from agents_runtime.workspace.files import BadFile, Workspace, clean_path
 
 MAX_CASES = 1_000
 MAX_STARTING_SKILLS = 10
-SCORERS = ("checks", "function", "answer")
+SCORERS = ("checks", "function", "answer", "rubric")
 
 
 def _goal(text: str) -> str:
@@ -58,6 +59,19 @@ def _asserting(code: str) -> str:
     return code
 
 
+def _criterion(text: str) -> str:
+    if not text.strip():
+        raise ValueError("is blank. Say what good work does.")
+    return _one_line(" ".join(text.split()))
+
+
+def _quotable(text: str) -> str:
+    if not 0 < len(quoted(text)) <= MAX_QUOTED_CHARS:
+        raise ValueError(f"must have from 1 to {MAX_QUOTED_CHARS:,} characters, counting two more for each line.")
+    return text
+
+
+Criterion = Annotated[str, Field(max_length=300), AfterValidator(_criterion)]
 Label = Annotated[str, Field(max_length=80), AfterValidator(_one_line)]
 Minutes = Annotated[int, Field(ge=1, le=100_000)]
 
@@ -73,6 +87,12 @@ class AnswerCheck(Section):
     expect: Annotated[str, Field(max_length=1_000), AfterValidator(_one_value)]
     run: Script | None = None  # makes a delivered program print its answer
     timeout_s: float = Field(10, gt=0, le=120)
+
+
+class Rubric(Section):
+    criteria: tuple[Criterion, ...] = Field(min_length=1, max_length=10)
+    reference: Annotated[FileText, AfterValidator(_quotable)]  # the work to beat
+    cap: Dollars = "0.25"  # the judge's, which takes nothing from the team's
 
 
 class StartingSkill(Section):
@@ -119,6 +139,12 @@ class Case(Section):
     checks: Acceptance | None = None
     function: FunctionCheck | None = None
     answer: AnswerCheck | None = None
+    rubric: Rubric | None = None
+
+    @property
+    def judge_cap_micros(self) -> int:
+        """A batch sets it aside on top of the team's cap."""
+        return parse_usd(self.rubric.cap) if self.rubric else 0
 
     @model_validator(mode="after")
     def _has_one_scorer(self) -> Self:
@@ -134,6 +160,12 @@ def _distinct(cases: tuple[Case, ...]) -> tuple[Case, ...]:
     return cases
 
 
+def _judged_alike(cases: tuple[Case, ...]) -> tuple[Case, ...]:
+    if len({case.rubric is None for case in cases}) > 1:
+        raise ValueError("has a `rubric` in only some, so one score would mix opinions with tests. Make two suites.")
+    return cases
+
+
 class Suite(Section):
     format: Annotated[Literal["1"], BeforeValidator(str)] = "1"
     name: str = Field(pattern=r"^[a-z0-9][a-z0-9-]{0,59}$")
@@ -142,7 +174,17 @@ class Suite(Section):
     case_cap: Dollars = "0.50"  # the same for every team
     effort_minutes: Minutes | None = None  # its author's estimate of what one case takes a person
     hourly_rate: Dollars = "60"  # of that person
-    cases: Annotated[tuple[Case, ...], Field(min_length=1, max_length=MAX_CASES), AfterValidator(_distinct)]
+    cases: Annotated[
+        tuple[Case, ...],
+        Field(min_length=1, max_length=MAX_CASES),
+        AfterValidator(_distinct),
+        AfterValidator(_judged_alike),
+    ]
+
+    @property
+    def is_model_judged(self) -> bool:
+        """Say so beside every score."""
+        return self.cases[0].rubric is not None
 
     @property
     def label(self) -> str:

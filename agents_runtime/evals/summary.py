@@ -43,6 +43,8 @@ class Summary(BaseModel):
     estimated_leverage: float | None  # the suite's estimate of a person's cost for the passes, over all that was spent
     groups: dict[str, tuple[int, int]]  # passed, total
     curves: dict[str, list[Point]] = {}  # by series, in the order of its cases
+    is_model_judged: bool = False  # a pass is then a judge's win over the case's reference
+    judge_spent_micros: int = 0  # in no other figure
 
 
 def summarise(suite: Suite, results: Sequence[Result]) -> Summary:
@@ -66,6 +68,8 @@ def summarise(suite: Suite, results: Sequence[Result]) -> Summary:
         estimated_leverage=effort / spent if spent and is_effort_stated else None,
         groups={group: (won[group], total) for group, total in tried.items() if group},
         curves=_curves(suite, results),
+        is_model_judged=suite.is_model_judged,
+        judge_spent_micros=sum(result.judge_spent_micros for result in results),
         **sums,
     )
 

@@ -72,6 +72,9 @@ def test_mbpp_shows_its_first_assert_and_hides_the_rest():
         (OWN.replace("goal: g", f"goal: g, skills: [{SKILL.replace(', 3: 3', '')}]"), "needs 3 different tests"),
         (OWN.replace("goal: g", f"goal: g, skills: [{SKILL}, {SKILL}]"), "two skills with one name"),
         ("name: mine\ncases: [{id: a, goal: g}]", "exactly one of these keys"),
+        (OWN + "  - {id: b, goal: g, rubric: {criteria: [c], reference: r}}", "Make two suites"),
+        ("name: mine\ncases: [{id: a, goal: g, rubric: {criteria: [c], reference: ' '}}]", "from 1 to 8,000"),
+        ("name: mine\ncases: [{id: a, goal: g, rubric: {criteria: [' '], reference: r}}]", "what good work does"),
     ],
     ids=lambda each: each[:24] if isinstance(each, str) else "",
 )
