@@ -98,6 +98,15 @@ def _add_commands(add: AddCommand) -> None:
     bench.add_argument("--input", metavar="NAME=VALUE", action="append", default=[], help="for each team that has it")
     add_batch_options(bench)
 
+    improve = add("improve", f"{__name__}.improve:improve", "Search for a better version of a team, under a cap.")
+    improve.add_argument("team", metavar="TEAM", help="a built-in team's name, or a team file")
+    improve.add_argument("--generations", metavar="N", type=_count, default=3, help="rounds of proposals (default: 3)")
+    improve.add_argument("--proposals", metavar="N", type=_count, default=2, help="in each generation (default: 2)")
+    improve.add_argument("--held-out", metavar="N", type=_count, help="cases kept to confirm a gain (default: half)")
+    improve.add_argument("--seed", metavar="N", type=int, default=0, help="of the split and the coach's menus")
+    improve.add_argument("--input", metavar="NAME=VALUE", action="append", default=[], help="one of the team's inputs")
+    add_batch_options(improve)
+
     steps = add("steps", f"{__name__}.steps:list_steps", "List the steps that a run can be forked from.")
     steps.add_argument("dir", metavar="DIR", type=Path, help="the run's --out")
     steps.add_argument("--json", action="store_true")

@@ -146,10 +146,31 @@ class Batch:
         except (Unscorable, JournalLost) as error:
             self.unfinished = self.unfinished or f"{case.id}: {error}"
         finally:
-            async with self._changed:
-                self._held_micros -= left
-                self.spent_micros += folder.spent_micros + judged.spent_micros - before
-                self._changed.notify_all()
+            await self._release(left, folder.spent_micros + judged.spent_micros - before)
+
+    async def run_aside(self, team: Team, goal: str, folder: CaseFolder) -> RunEnded | None:
+        """A run that is no case, under the cap of one. None if `unfinished` is set."""
+        before = folder.spent_micros
+        if not await self._hold(left := folder.left_of(self.plan.case_cap_micros)):
+            return None
+        try:
+            with folder.locked():
+                order = folder.take_up(Order(team, goal, self.plan.case_cap_micros))
+                ended = await self._advance(order, Means(self.models, folder, folder, Bubblewrap()), Halt())
+            if ended.stop_reason not in attempts.INTERRUPTIONS:
+                return ended
+            self.unfinished = self.unfinished or f"{team.label}: {ended.detail}"
+        except JournalLost as error:
+            self.unfinished = self.unfinished or f"{team.label}: {error}"
+        finally:
+            await self._release(left, folder.spent_micros - before)
+        return None
+
+    async def _release(self, held_micros: int, spent_micros: int) -> None:
+        async with self._changed:
+            self._held_micros -= held_micros
+            self.spent_micros += spent_micros
+            self._changed.notify_all()
 
     async def _hold(self, micros: int) -> bool:
         def fits() -> bool:

@@ -64,10 +64,10 @@ class CaseFolder(RunFolder):
         return Order.from_opening(self.entries()[0], order.team)
 
     def progress(self) -> Progress:
-        return _read(Progress, self._progress) or Progress()
+        return read_stored(Progress, self._progress) or Progress()
 
     def note(self, progress: Progress) -> None:
-        _write(progress, self._progress)
+        write_stored(progress, self._progress)
 
 
 class BatchFolder:
@@ -87,8 +87,8 @@ class BatchFolder:
         except OSError as error:
             raise BadInput(f"{self.path} cannot hold a batch: {error.strerror}. Choose another folder.") from error
         try:
-            self._require_same(_read(Conditions, record) or conditions, conditions)
-            _write(conditions, record)
+            self._require_same(read_stored(Conditions, record) or conditions, conditions)
+            write_stored(conditions, record)
             yield
         finally:
             lock.release()
@@ -126,7 +126,7 @@ def _named(label: str, identity: str) -> str:
     return f"{plain}-{hashlib.sha256(identity.encode()).hexdigest()[:8]}"
 
 
-def _read(kind: type[Stored], path: Path) -> Stored | None:
+def read_stored(kind: type[Stored], path: Path) -> Stored | None:
     try:
         return kind.model_validate_json(path.read_bytes())
     except FileNotFoundError:
@@ -135,6 +135,6 @@ def _read(kind: type[Stored], path: Path) -> Stored | None:
         raise BadInput(f"{path} is damaged. Delete it, or choose another folder.") from error
 
 
-def _write(record: BaseModel, path: Path) -> None:
+def write_stored(record: BaseModel, path: Path) -> None:
     (partial := path.with_suffix(".partial")).write_text(record.model_dump_json(indent=2) + "\n", encoding="utf-8")
     partial.replace(path)
