@@ -12,7 +12,7 @@ readme: |
 
   ## What it needs
 
-  A request for a small program that takes its input as arguments.
+  A request for a Python function, or for a small program that takes its input as arguments.
 
   ## Limits
 
@@ -46,7 +46,9 @@ steps:
       {% else %}
       {{ goal }}
 
-      {% if "main.py" not in goal %}
+      {% if "main.py" not in goal and ("def " in goal or "assert " in goal or "python function" in goal | lower) %}
+      Write the whole function, with no tests or explanation.
+      {% elif "main.py" not in goal %}
       Write it as one complete Python program. Take its inputs as command-line arguments, with argparse.
       {% elif " --" in goal %}
       Write it as one short Python program. Read the options with argparse, and print only the result.

@@ -10,7 +10,7 @@ def encoded(files):
     return {path: textwrap.dedent(text).lstrip("\n").encode() for path, text in files.items()}
 
 
-async def tool(files, *argv):
-    result = await Bubblewrap().run(Command(argv), encoded(files))
+async def tool(files, *argv, stdin=""):
+    result = await Bubblewrap().run(Command(argv, stdin.encode()), encoded(files))
     assert result.stderr == b""
     return result.exit_status, result.stdout.decode()
