@@ -18,7 +18,7 @@ from agents_runtime.template import Team, parse_team
 
 MAX_WORDS_CHARS = 400
 MIN_LINE_CHARS = 25  # a shorter line of a prompt is a label
-MAX_ROUNDS = 6
+MAX_ROUNDS = 12
 SHORT_REPLY_TOKENS = 512
 LONG_REPLY_TOKENS = 8_192
 
@@ -97,6 +97,10 @@ def _of_structure(step: Ask) -> Iterator[Edit]:
     if not step.check and _PLAIN_PATH.fullmatch(path) and path.endswith((*project.CODE, "}}")):
         does = f"Check the code of {_called(step)} for syntax errors and undefined names"
         yield edit("add_check_to", does, "check", {"run": f"inspect-code {path}", "otherwise": "continue"})
+    if not step.check and _PLAIN_PATH.fullmatch(path) and path.endswith(".py"):
+        does = f"Run the code of {_called(step)} on the examples in the task, and try again if they fail"
+        trial: Value = {"run": f"try-examples {path}", "stdin": "{{ goal }}", "keep": "best", "otherwise": "continue"}
+        yield edit("run_examples_in", does, "check", trial)
     if not step.review:
         review: Value = {"by": step.role, "rounds": 1, "otherwise": "continue"}
         yield edit("add_review_to", f"Have the work of {_called(step)} reviewed, and sent back once", "review", review)

@@ -17,7 +17,7 @@ class Fate(StrEnum):
     KEPT = "kept"  # the best until then
     DROPPED = "dropped"  # it could not pass more than the best
     UNUSABLE = "unusable"
-    CUT_SHORT = "cut_short"  # by the cap
+    CUT_SHORT = "cut_short"  # by the end of the tuning
 
 
 class End(StrEnum):
@@ -26,6 +26,7 @@ class End(StrEnum):
     GENERATIONS = "generations"
     NO_FAILURES = "no_failures"
     CAP = "cap"
+    ASKED = "asked"
 
 
 class Verdict(StrEnum):

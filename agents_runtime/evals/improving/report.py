@@ -11,6 +11,7 @@ _ENDS = {
     End.GENERATIONS: "No proposal passed more of the tuning cases than the original.",
     End.NO_FAILURES: "The original passes every tuning case, so there is no failure to learn from.",
     End.CAP: "The cap ended the tuning before any proposal had passed more cases than the original.",
+    End.ASKED: "You ended the tuning before any proposal had passed more cases than the original.",
 }
 
 
@@ -40,7 +41,7 @@ def outcome(record: Record, trial: Trial) -> str:
         Fate.KEPT: f"{'Kept: ' * bool(trial.generation)}{so_far}.",
         Fate.DROPPED: f"Dropped{' early' * (tried < total)}: {so_far}.",
         Fate.UNUSABLE: f"Not measured. {trial.problem}",
-        Fate.CUT_SHORT: f"Cut short by the cap: {so_far}.",
+        Fate.CUT_SHORT: f"Cut short: {so_far}.",
     }[trial.fate]
 
 

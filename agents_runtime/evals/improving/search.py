@@ -124,11 +124,18 @@ def advised(record: Record, outputs: Mapping[str, Any]) -> None:
     record.trials.append(trial)
 
 
+def end_tuning(record: Record, why: End) -> None:
+    """The best so far goes on to be confirmed."""
+    if record.trials[-1].fate is Fate.OPEN:
+        record.trials[-1].fate = Fate.CUT_SHORT
+    record.end = record.end or why
+
+
 def _tuning(record: Record, affordable_runs: int) -> Measure | Consult | None:
     if (trial := record.trials[-1]).fate is Fate.OPEN:
         if cases := _next_cases(record, trial, affordable_runs):
             return Measure(reread_team(trial.text), cases)
-        trial.fate, record.end = Fate.CUT_SHORT, End.CAP
+        end_tuning(record, End.CAP)
         return None
     while record.generation <= record.generations and not _wants_advice(record):
         record.generation += 1
