@@ -290,3 +290,14 @@ def test_a_creator_who_leaves_takes_their_prices_and_stake_but_not_the_books(buy
     buying.buy(run=(run := Run.objects.get(pk=run.pk)), price_micros=0)
     assert (run.is_withheld, Sale.objects.count()) == (False, 1)
     assert audit() == []
+
+
+def test_an_install_asks_no_cap_of_a_guarantee_and_a_fork_says_when_its_fee_is_due(buyer, person, model):
+    version = priced(person(), "guaranteed", cover_micros=50_000, stake_micros=100_000)
+    page = buyer.browser.get(address := f"/teams/{version.listing.slug}/install")
+    assert "Default cap" not in words(page)
+    buyer.browser.post(address, {name: hidden(page, name) for name in ("cap", "price", "version")})
+    assert buyer.party.installs.get().cap_micros == 100_000
+    model.replies("print(42)")
+    run = carried(order(buyer, version))
+    assert "The fee is due if they pass" in words(buyer.browser.get(f"/runs/{run.pk}/fork"))
