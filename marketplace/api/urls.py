@@ -2,7 +2,7 @@ from django.urls import include, path
 from drf_spectacular.views import SpectacularJSONAPIView
 
 from agents_runtime.receipts.trust import WELL_KNOWN
-from marketplace.api import bounties, orders, payments, people, pricing, receipts, views
+from marketplace.api import bounties, orders, payments, people, pricing, races, receipts, views
 
 _v1 = [
     path("teams", views.Teams.as_view()),
@@ -25,6 +25,7 @@ _v1 = [
     *people.routes,
     *pricing.routes,
     *bounties.routes,
+    *races.routes,
     *receipts.routes,
     path("providers", views.Providers.as_view()),
     path("wallet", views.MyWallet.as_view()),

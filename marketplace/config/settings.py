@@ -58,6 +58,7 @@ INSTALLED_APPS = [
     "marketplace.vault",
     "marketplace.runs",
     "marketplace.installs",
+    "marketplace.races",
     "marketplace.measurements",
     "marketplace.ratings",
     "marketplace.receipts",

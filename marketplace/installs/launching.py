@@ -16,7 +16,14 @@ from marketplace.runs.models import Run
 
 
 def launch(*, user: User, slug: str, terms: Terms, organisation: Organisation | None = None, **order: Any) -> Run:
-    """If whoever pays has installed the team, that version runs, and the install fills in what the terms omit.
+    order = as_installed(user=user, slug=slug, terms=terms, organisation=organisation, **order)
+    return services.launch(user=user, organisation=organisation, **order)
+
+
+def as_installed(
+    *, user: User, slug: str, terms: Terms, organisation: Organisation | None, **order: Any
+) -> dict[str, Any]:
+    """The order with its `version`. An install of whoever pays sets that, and fills in what the terms omit.
 
     That includes the price, so a team that has been repriced is refused until somebody agrees to it.
     """
@@ -26,7 +33,7 @@ def launch(*, user: User, slug: str, terms: Terms, organisation: Organisation | 
         grants = terms.grants if "grants" in terms.model_fields_set else _saved_grants(user, install)
         terms = terms.model_copy(update={"inputs": install.inputs | terms.inputs, "grants": grants})
     version = install.version if install else latest_version(user=user, slug=slug)
-    return services.launch(user=user, version=version, terms=terms, organisation=organisation, **order)
+    return {"version": version, "terms": terms, **order}
 
 
 def _saved_grants(user: User, install: Install) -> Grants:

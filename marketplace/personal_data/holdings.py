@@ -24,6 +24,7 @@ from marketplace.memories.models import Memory
 from marketplace.moderation.models import Letter, Report
 from marketplace.organisations.models import Invitation, Membership
 from marketplace.personal_data import journals, teams
+from marketplace.races.models import Race
 from marketplace.ratings import services as ratings
 from marketplace.ratings.models import Rating
 from marketplace.runs import seats
@@ -131,6 +132,7 @@ HOLDINGS = [
         "measurement__model cases cap_micros state detail created_at ended_at",
     ),
     Holding("suites", StoredSuite, "owner", "slug digest text__json created_at retired_at"),
+    Holding("races", Race, "first__owner", "id first second created_at"),
     Holding(
         "runs",
         Run,

@@ -34,10 +34,10 @@ def spent_this_month(user: User, organisation: Organisation) -> int:
     return int(runs.aggregate(total=Sum(at_most, default=0))["total"] + bought)
 
 
-def require_allowance(user: User, organisation: Organisation, cap_micros: int) -> None:
+def require_allowance(user: User, organisation: Organisation, cap_micros: int, *, called: str = "The cap is") -> None:
     if short := _shortfall(user, organisation, cap_micros):
         remedy = "Lower the cap, or ask an owner to raise the limit."
-        raise ShortWallet(f"The cap is {format_usd(cap_micros)}, and {short}. {remedy}", field="cap_micros")
+        raise ShortWallet(f"{called} {format_usd(cap_micros)}, and {short}. {remedy}", field="cap_micros")
 
 
 def require_allowance_to_buy(user: User, organisation: Organisation, price_micros: int) -> None:

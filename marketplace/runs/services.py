@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from django.db import transaction
 
@@ -47,6 +47,16 @@ MAX_LIVE_RUNS_PER_USER = 2_000
 MAX_KEY_CHARS = 255
 
 
+@dataclass(frozen=True)
+class Prepared:
+    """A launch that has passed the checks which need no lock. No money has moved."""
+
+    run: Run
+    order: Order
+    carried: Sequence[Entry] = ()
+    is_repeat: bool = False  # so `run` is the one that its key started earlier
+
+
 def launch(
     *,
     user: User,
@@ -65,14 +75,53 @@ def launch(
     `own_key` is the address of a provider, whom the buyer then pays for the calls of this run and those after it.
     Here and below, `price` is the one that the buyer saw, and any other is refused.
     """
-    with refusals.about("goal"):
-        order = Order(version.team, clean_goal(goal), cap_micros, terms=terms or Terms())
+    order = _order(version, goal, cap_micros, terms or Terms())
     wallet = paying.wallet_for(user, organisation)
     run = Run(owner=user, wallet=wallet, version=version, upload=upload, idempotency_key=idempotency_key)
     run.own_key_url = own_key
     return (
         _start_from(upload.manifest, run, order, price, note=upload.note) if upload else _start(run, order, seen=price)
     )
+
+
+def prepare(
+    *,
+    user: User,
+    version: Version,
+    goal: str,
+    cap_micros: int,
+    terms: Terms,
+    organisation: Organisation | None,
+    idempotency_key: str,
+    price: Price | None,
+) -> Prepared:
+    """The slow half of a launch, for a caller that will `admit` several runs in one transaction."""
+    wallet = paying.wallet_for(user, organisation)
+    run = Run(owner=user, wallet=wallet, version=version, idempotency_key=idempotency_key)
+    return _prepare(run, _order(version, goal, cap_micros, terms), (), price)
+
+
+@transaction.atomic
+def admit(prepared: Prepared) -> Run:
+    """Whoever admits several must first lock their owner, and then all of their wallets and guarantors in order."""
+    run, order = prepared.run, prepared.order
+    if prepared.is_repeat:
+        return run
+    accounts.lock(run.owner)  # keys and live runs are counted by person, whichever wallet pays
+    if earlier := _launched_before(run, order):  # a twin of this request got there first
+        return earlier
+    standing.require_unsuspended(run.owner)
+    if run.hired_by:
+        family.admit(run)
+    ledger.lock_in_order(*filter(None, {run.wallet, run.guarantor}))
+    if not run.hired_by:
+        _hold(run)
+    deals.pledge(run)
+    run.save(force_insert=True)
+    seats.invite(run, order)
+    recording.append(run, [order.opening(), *prepared.carried])
+    transaction.on_commit(lambda: dispatch.enqueue(run.pk), robust=True)
+    return run
 
 
 def continue_run(*, run: Run, cap_micros: int, idempotency_key: str = "", price: Price | None = None) -> Run:
@@ -104,8 +153,7 @@ def change(
     terms = terms.model_copy(update={"inputs": changes.still_offered(earlier, version.team) | terms.inputs})
     with refusals.about("checks"):
         terms = changes.following(earlier, terms)
-    with refusals.about("goal"):
-        order = Order(version.team, clean_goal(goal), cap_micros, terms=terms)
+    order = _order(version, goal, cap_micros, terms)
     child = _after(run, version, parent=run, idempotency_key=idempotency_key)
     return _start_from(ended.files, child, order, price)
 
@@ -144,6 +192,11 @@ def start_hired(run: Run, order: Order, carried: Sequence[Entry]) -> Run:
     return _start(run, order, carried)
 
 
+def _order(version: Version, goal: str, cap_micros: int, terms: Terms) -> Order:
+    with refusals.about("goal"):
+        return Order(version.team, clean_goal(goal), cap_micros, terms=terms)
+
+
 def _after(run: Run, version: Version, **fields: object) -> Run:
     wallet = paying.wallet_for(run.owner, paying.organisation_of(run))
     return Run(owner=run.owner, wallet=wallet, version=version, own_key_url=run.own_key_url, **fields)
@@ -156,35 +209,24 @@ def _start_from(manifest: Mapping[str, FileRef], run: Run, order: Order, seen: P
 
 
 def _start(run: Run, order: Order, carried: Sequence[Entry] = (), *, seen: Price | None = None) -> Run:
+    return admit(_prepare(run, order, carried, seen))
+
+
+def _prepare(run: Run, order: Order, carried: Sequence[Entry], seen: Price | None) -> Prepared:
     run.goal, run.cap_micros = WITHHELD if run.has_veiled_employer else order.goal, order.cap_micros
     run.had_checks = bool(order.acceptance)
     # Only a draft's test runs. A creator's run of a published version can be shared, so it is closed like any other.
     shows_prompts = run.version.listing.is_scratch and order.team.prompts == "closed"
     order = replace(order, terms=order.terms.model_copy(update={"shows_prompts": shows_prompts}))
     if earlier := _launched_before(run, order):
-        return earlier
+        return Prepared(earlier, order, is_repeat=True)
     _require_allowed(run, order)
     deals.strike(run, order, seen)
     own_keys.arrange(run, order)
     order = replace(order, cap_micros=run.work_cap_micros)
     with deals.explaining_the_work_cap(run):
         _require_possible(run, order, carried)
-    with transaction.atomic():
-        accounts.lock(run.owner)  # keys and live runs are counted by person, whichever wallet pays
-        if earlier := _launched_before(run, order):  # a twin of this request got there first
-            return earlier
-        standing.require_unsuspended(run.owner)
-        if run.hired_by:
-            family.admit(run)
-        ledger.lock_in_order(*filter(None, {run.wallet, run.guarantor}))
-        if not run.hired_by:
-            _hold(run)
-        deals.pledge(run)
-        run.save(force_insert=True)
-        seats.invite(run, order)
-        recording.append(run, [order.opening(), *carried])
-        transaction.on_commit(lambda: dispatch.enqueue(run.pk), robust=True)
-    return run
+    return Prepared(run, order, carried)
 
 
 def _hold(run: Run) -> None:

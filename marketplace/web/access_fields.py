@@ -48,10 +48,10 @@ def tools(team: Team, toolbox: Toolbox) -> Iterator[ToolField]:
         )
 
 
-def posted_grants(data: QueryDict) -> Grants:
-    granted = data.getlist("grant")
-    hosts = dict.fromkeys([*data.getlist("host"), *data.get("more_hosts", "").replace(",", " ").split()])
-    unasked = [name for name in data.getlist("unasked") if name in granted]
+def posted_grants(data: QueryDict, within: str) -> Grants:
+    granted, typed = data.getlist(f"{within}grant"), data.get(f"{within}more_hosts", "")
+    hosts = dict.fromkeys([*data.getlist(f"{within}host"), *typed.replace(",", " ").split()])
+    unasked = [name for name in data.getlist(f"{within}unasked") if name in granted]
     return Grants(tools=tuple(granted), hosts=tuple(hosts), unasked=tuple(unasked))
 
 

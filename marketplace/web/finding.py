@@ -31,6 +31,17 @@ def install_in(request: HttpRequest, slug: str) -> Install | None:
         raise Http404 from error
 
 
+def posted_version(request: HttpRequest, slug: str, *, field: str = "version") -> tuple[Version, bool]:
+    """The one that the form was made for, if it is still the latest or installed. Nobody runs what they did not see."""
+    if field not in request.POST:
+        install = install_in(request, slug)
+        return install.version if install else version_for(request, slug), True
+    if not (versions := installs.versions_to_launch(user=signed_in(request), slug=slug)):
+        raise Http404
+    shown = next((each for each in versions if str(each.number) == request.POST[field]), None)
+    return shown or versions[0], shown is not None
+
+
 def organisation_in(request: HttpRequest) -> Organisation | None:
     """The one that the form chose. It is a refusal and not a 404, so a member just removed keeps what they typed."""
     chosen = request.POST.get("organisation")

@@ -46,6 +46,11 @@ class CapForm(forms.Form):
         return self
 
     @property
+    def within(self) -> str:
+        """What its fields' names and ids begin with, so that a page can hold two."""
+        return self.add_prefix("")
+
+    @property
     def least_cap(self) -> str:
         return as_typed(self.quote.price.price_micros)
 
@@ -99,7 +104,7 @@ class TeamForm(CapForm):
         self._user = user
         self.tools = list(access_fields.tools(team, equipping.on_offer(team)))
         self.grants: Grants = (
-            self.initial.get("grants", Grants()) if data is None else access_fields.posted_grants(data)
+            self.initial.get("grants", Grants()) if data is None else access_fields.posted_grants(data, self.within)
         )
         self.typed_hosts = access_fields.typed_hosts(team, self.grants)
 
@@ -132,16 +137,42 @@ class TeamForm(CapForm):
         return self.grants
 
 
-class OrderForm(TeamForm):
-    """A goal, a cap and the terms: for a launch, or for a change."""
+class GoalForm(forms.Form):
+    """A goal, and the checks that it is judged by."""
 
     goal = forms.CharField(required=False)
-    attended = forms.BooleanField(required=False)
-    alters_tests = forms.BooleanField(required=False)
     checks = forms.Field(required=False)  # holds only errors: the checks' own fields come and go
-    people = forms.Field(required=False)  # likewise
 
     draft_cap_micros = drafts.CAP_MICROS
+
+    def __init__(self, data: QueryDict | None = None, **keywords: Any) -> None:
+        super().__init__(data, **keywords)
+        typed = self.initial.get("typed", []) if data is None else list(check_fields.posted(data))
+        self.typed = typed or [check_fields.Typed("row")]
+
+    @property
+    def pending_draft(self) -> uuid.UUID | None:
+        """One that was still under way when the form was sent."""
+        try:
+            return uuid.UUID(self.data.get("draft", ""))
+        except ValueError:
+            return None
+
+    @property
+    def has_checks(self) -> bool:
+        return bool(self.pending_draft) or not all(each.is_blank for each in self.typed)
+
+    def clean_checks(self) -> object:
+        return cleaned_checks(self.typed)
+
+
+class OrderForm(TeamForm, GoalForm):
+    """A goal, a cap and the terms: for a launch, or for a change."""
+
+    attended = forms.BooleanField(required=False)
+    alters_tests = forms.BooleanField(required=False)
+    people = forms.Field(required=False)  # holds only errors
+
     longest_wait_h = waiting.LONGEST_WAIT_H
 
     def __init__(
@@ -161,27 +192,10 @@ class OrderForm(TeamForm):
         self.inputs = InputFields(
             team, data, initial=self.initial.get("inputs"), initial_files=self.initial.get("files")
         )
-        typed = self.initial.get("typed", []) if data is None else list(check_fields.posted(data))
-        self.typed = typed or [check_fields.Typed("row")]
 
     @property
     def has_people(self) -> bool:
         return any(seat.player for seat in self.seats)
-
-    @property
-    def pending_draft(self) -> uuid.UUID | None:
-        """One that was still under way when the form was sent."""
-        try:
-            return uuid.UUID(self.data.get("draft", ""))
-        except ValueError:
-            return None
-
-    @property
-    def has_checks(self) -> bool:
-        return bool(self.pending_draft) or not all(each.is_blank for each in self.typed)
-
-    def clean_checks(self) -> object:
-        return cleaned_checks(self.typed)
 
     def clean_people(self) -> dict[str, str]:
         for seat in self.seats:

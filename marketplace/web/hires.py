@@ -12,7 +12,7 @@ from marketplace.runs.models import Run
 class Row:
     run: Run
     hired: list["Row"]
-    doing: str  # its latest call that is under way
+    doing: str
     is_asking: bool
 
     @property
@@ -29,8 +29,12 @@ def wages(run: Run) -> list[WagePaid]:
     return [each.event for each in moments if isinstance(each.event, WagePaid)]
 
 
+def doing(run: Run) -> str:
+    """Its latest call that is under way."""
+    call = None if run.ended_at else run.calls.filter(outcome="").last()
+    return f"{call.role} is working on: {call.title}" if call else ""
+
+
 def _rows(employer: Run) -> Iterator[Row]:
     for run in employer.hires.select_related("version__listing").order_by("created_at"):
-        call = None if run.ended_at else run.calls.filter(outcome="").last()
-        doing = f"{call.role} is working on: {call.title}" if call else ""
-        yield Row(run, list(_rows(run)), doing, is_asking=not run.ended_at and inbox.open_in(run).exists())
+        yield Row(run, list(_rows(run)), doing(run), is_asking=not run.ended_at and inbox.open_in(run).exists())

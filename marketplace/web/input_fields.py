@@ -24,13 +24,14 @@ class InputField:
     name: str
     input: Input
     is_required: bool
+    within: str = ""  # the prefix of its form
     value: str = ""  # as it was typed; for a file, the path of the one that is kept
     digest: str = ""  # of that file, unless it is among those that the run starts from anyway
     error: str = ""
 
     @property
     def key(self) -> str:
-        return f"input-{self.name}"
+        return f"{self.within}input-{self.name}"
 
     @property
     def label(self) -> str:
@@ -76,12 +77,13 @@ class InputFields:
         initial: Mapping[str, str] | None = None,
         initial_files: Mapping[str, FileRef] | None = None,
         is_preset: bool = False,
+        within: str = "",
     ) -> None:
         self.values: dict[str, str] = {}  # these two are filled in by `clean`
         self.files: dict[str, FileRef] = {}
         self._data, self._is_preset = data or {}, is_preset
         self._fields = [
-            InputField(name, offered, offered.is_required and not is_preset)
+            InputField(name, offered, offered.is_required and not is_preset, within)
             for name, offered in team.inputs.items()
             if not (is_preset and offered.type == "file")
         ]

@@ -37,6 +37,7 @@ from marketplace.organisations import invitations
 from marketplace.personal_data import deletion, export, leftovers
 from marketplace.personal_data.holdings import EXEMPT, HOLDINGS
 from marketplace.personal_data.models import Erasure
+from marketplace.races.models import Race
 from marketplace.ratings import services as ratings
 from marketplace.refusals import Conflict, Forbidden
 from marketplace.runs import files, leases, seats, services, shared_wallets, sharing, uploads
@@ -104,6 +105,7 @@ def ada(person, buyer):
     upload = uploads.save(user=ada, data=zipped({"notes.txt": f"{MINE} uploaded"}), name=f"{MINE}.zip")
     ada.run = ended_run(ada, theirs, MINE, MINE.encode(), upload=upload, idempotency_key=MINE)
     sharing.share(run=ada.run)
+    Race.objects.create(first=ada.run, second=entry.run)
     installs.install(user=ada, version=theirs, grants=Grants(), inputs={}, cap_micros=1_000)
     rating = ratings.rate(user=ada, listing=theirs.listing, stars=4, text=MINE, now=now)
     ratings.reply(user=buyer, rating=rating, text="THEIR WORDS", now=now)

@@ -35,6 +35,7 @@ from marketplace.ledger import services as ledger
 from marketplace.moderation import reports
 from marketplace.organisations import invitations
 from marketplace.payments.models import Event
+from marketplace.races.models import Race
 from marketplace.ratings import services as ratings
 from marketplace.runs import drafts as check_drafts
 from marketplace.runs import equipping, leases, services, sharing
@@ -172,6 +173,7 @@ def of_runs(owner, version, firm):
         "path": "notes.md",
         "memory_id": owner.memories.get().pk,
         "live_run": live.pk,
+        "race_id": Race.objects.create(first=ended, second=live).pk,
         "seat": live.seats.get().token,
         "question_id": live.questions.get().pk,
         "checks_draft": check_drafts.start(user=owner, goal="a goal").pk,

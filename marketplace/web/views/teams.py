@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import ValidationError
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
@@ -18,7 +18,7 @@ from marketplace.runs import deals, paying, services, uploads
 from marketplace.runs.models import Upload
 from marketplace.runs.orders import first_attempt, order_of
 from marketplace.web.context import signed_in
-from marketplace.web.finding import install_in, organisation_in, version_for
+from marketplace.web.finding import install_in, organisation_in, posted_version, version_for
 from marketplace.web.forms import OrderForm, filled_from
 from marketplace.web.install_form import saved_in
 from marketplace.web.views.orders import run_in_query
@@ -39,7 +39,7 @@ def draft(request: HttpRequest, slug: str) -> HttpResponse:
 def launch(request: HttpRequest, slug: str) -> HttpResponse:
     if request.method == "GET":
         return _blank_form(request, slug)
-    version, is_as_shown = _posted_version(request, slug)
+    version, is_as_shown = posted_version(request, slug)
     form = OrderForm(version.team, request.POST, files=request.FILES, user=signed_in(request))
     upload, upload_error, payer = None, "", None
     with suppress(Refusal):  # the launch below says so
@@ -82,17 +82,6 @@ def _blank_form(request: HttpRequest, slug: str) -> HttpResponse:
         initial |= version.team.example.model_dump()
     form = OrderForm(version.team, initial=initial)
     return _team_page(request, "launch.html", version, form, upload, install=install, payer=payer)
-
-
-def _posted_version(request: HttpRequest, slug: str) -> tuple[Version, bool]:
-    """The one that the form was made for, if it is still the latest or installed. Nobody runs what they did not see."""
-    if "version" not in request.POST:
-        install = install_in(request, slug)
-        return install.version if install else version_for(request, slug), True
-    if not (versions := installs.versions_to_launch(user=signed_in(request), slug=slug)):
-        raise Http404
-    shown = next((each for each in versions if str(each.number) == request.POST["version"]), None)
-    return shown or versions[0], shown is not None
 
 
 @require_GET
