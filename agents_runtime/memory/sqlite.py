@@ -41,6 +41,16 @@ def transaction(path: Path) -> Iterator[sqlite3.Connection]:
         raise Unavailable(f"The memories in {path} cannot be used ({error}). Repair or move that file.") from error
 
 
+def in_memory(serialized: bytes) -> sqlite3.Connection:
+    """For a caller that keeps the database somewhere other than in a file. With no bytes, it is a new one."""
+    database = sqlite3.connect(":memory:", isolation_level=None)
+    database.row_factory = sqlite3.Row
+    if serialized:
+        database.deserialize(serialized)
+    database.execute(_TABLE)
+    return database
+
+
 def drop_faded(database: sqlite3.Connection, now: datetime) -> None:
     database.execute("DELETE FROM memories WHERE fades_at <= ?", [now.timestamp()])
 

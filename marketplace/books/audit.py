@@ -4,6 +4,7 @@ from marketplace.bounties import audit as bounties
 from marketplace.contests import audit as contests
 from marketplace.earnings import audit as earnings
 from marketplace.ledger import audit as ledger
+from marketplace.measurements import audit as measurements
 from marketplace.payments import audit as payments
 from marketplace.payouts import audit as payouts
 from marketplace.runs import audit as runs
@@ -12,6 +13,7 @@ from marketplace.runs import audit as runs
 def faults() -> Iterator[str]:
     yield from ledger.faults()
     yield from runs.faults()
+    yield from measurements.faults()
     yield from earnings.faults()
     yield from bounties.faults()
     yield from payouts.faults()

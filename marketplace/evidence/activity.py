@@ -90,7 +90,8 @@ def of(user: User, *, listing: Listing | None = None, days: int, today: date) ->
     for day, listing_id, count in installs.values_list(_DAY, "listing").annotate(count=Count("*")):
         cells[day, listing_id].installs = count
 
-    runs = Run.objects.filter(version__listing__in=listings, **within).exclude(owner=F("version__listing__owner"))
+    runs = Run.objects.filter(version__listing__in=listings, room=None, **within)
+    runs = runs.exclude(owner=F("version__listing__owner"))
     endings = runs.values_list(_DAY, "version__listing", "stop_reason").annotate(count=Count("*"))
     for day, listing_id, reason, count in endings:
         tally = cells[day, listing_id]

@@ -40,6 +40,7 @@ def typical(version: Version) -> Typical | None:
     """A creator could run easy goals until the figures look good, so theirs count only until somebody else's do."""
     ended = version.runs.filter(ended_at__isnull=False, parent=None)  # a fork or a change begins with work done
     ended = ended.filter(hired_by=None)  # a rival could hire a team for jobs that make it look bad
+    ended = ended.filter(room=None)  # a suite's cases are not what buyers ask for
     led_to_work = Exists(Run.objects.filter(continues=OuterRef("pk")).exclude(DID_NO_WORK))
     ended = ended.filter(~DID_NO_WORK | led_to_work)
     creator_id = version.listing.owner_id

@@ -20,7 +20,7 @@ def may_choose(user: User | None, listing: Listing) -> bool:
 
 def candidates(user: User, listing: Listing) -> QuerySet[Run]:
     """Newest first. Not one that an organisation paid for, or that holds the words of an invited person."""
-    runs = Run.objects.filter(owner=user, wallet__party=user.party_id, ended_at__isnull=False, hired_by=None)
+    runs = Run.objects.filter(owner=user, wallet__party=user.party_id, ended_at__isnull=False, hired_by=None, room=None)
     approved = runs.filter(version__listing=listing, version__state=Version.State.APPROVED, version__withdrawn_at=None)
     guests = Seat.objects.filter(runs=OuterRef("pk"), user__isnull=False).exclude(user=user)
     return approved.exclude(Exists(guests)).select_related("version").defer("version__template").order_by("-created_at")

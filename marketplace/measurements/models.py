@@ -31,6 +31,7 @@ class StoredSuite(models.Model):
     summary = models.TextField(blank=True)
     case_count = models.PositiveIntegerField()
     case_cap_micros = models.BigIntegerField()
+    judge_cap_micros = models.BigIntegerField(db_default=0, default=0)  # the largest of any case
     created_at = models.DateTimeField(db_default=Now())
     retired_at = models.DateTimeField(null=True)  # no new batch takes it
 
@@ -50,6 +51,11 @@ class StoredSuite(models.Model):
     def is_creators_own(self) -> bool:
         """Its owner knows the hidden checks, so say so beside every score."""
         return self.owner_id is not None
+
+    @property
+    def is_model_judged(self) -> bool:
+        """Say so beside every score."""
+        return self.judge_cap_micros > 0
 
     @property
     def content(self) -> Suite:
@@ -107,12 +113,13 @@ class Attempt(models.Model):
     position = models.PositiveIntegerField()  # in the suite, from 1
     series = models.TextField(blank=True)
     room = models.ForeignKey(Room, on_delete=models.PROTECT, null=True, related_name="+")
-    # The latest. After an interruption, the next continues it.
+    # The latest of the team's and of the judge's. After an interruption, the next continues it.
     run = models.OneToOneField(Run, on_delete=models.PROTECT, null=True, related_name="attempt")
+    judge = models.OneToOneField(Run, on_delete=models.PROTECT, null=True, related_name="+")
     needs_a_run = models.BooleanField(default=True)
     stored_result = models.JSONField(null=True)
 
-    setbacks = models.PositiveIntegerField(default=0)  # since a batch with it was last started or resumed
+    setbacks = models.PositiveIntegerField(default=0)  # with the scoring under way, in case its worker dies
     setback = models.TextField(blank=True)  # the latest
     busy_until = models.DateTimeField(null=True)  # a worker is scoring it, or it rests after a setback
 
@@ -127,6 +134,10 @@ class Attempt(models.Model):
 
     def __str__(self) -> str:
         return self.case
+
+    @property
+    def latest_run(self) -> Run | None:
+        return self.judge or self.run
 
     @property
     def result(self) -> Result | None:

@@ -4,14 +4,13 @@ from dataclasses import dataclass
 
 from django.db.models import F, Q, QuerySet, Sum
 
-from agents_runtime.evals import attempts
 from agents_runtime.evals.attempts import Result
 from agents_runtime.evals.summary import Summary, summarise
 from marketplace.accounts.models import User
 from marketplace.catalog import queries as catalog
 from marketplace.catalog.models import Listing, Version
 from marketplace.measurements.models import Attempt, Batch, Measurement, StoredSuite
-from marketplace.runs import files, supply
+from marketplace.runs import files, rooms, supply
 from marketplace.runs import queries as runs
 
 BASELINES = ("solo", "retry")  # built-in teams
@@ -37,17 +36,35 @@ def suites_for(user: User | None) -> QuerySet[StoredSuite]:
     return usable.order_by(F("owner").asc(nulls_first=True), "title", "-pk")
 
 
+def suites_to_measure(user: User, listing: Listing) -> QuerySet[StoredSuite]:
+    """A creator's own suite is only for their own teams."""
+    return suites_for(user if catalog.edited_by(user).filter(pk=listing.pk).exists() else None)
+
+
+def suites_seen_by(user: User | None) -> QuerySet[StoredSuite]:
+    """Those that a link may open. A creator's is private until it is behind a score that this user can see."""
+    seen = Q(owner=None) | Q(pk__in=published_scores().values("suite"), owner__suspended_at=None)
+    if user:
+        shared = scores().filter(version__listing__organisation__memberships__user=user)
+        seen |= Q(owner=user) | Q(pk__in=shared.values("suite"))
+    return StoredSuite.objects.filter(seen)
+
+
 def current_model() -> str:
-    """The label that a batch would be measured under now. Empty if the store has no model."""
-    specs = supply.current().specs
-    return attempts.model_label(specs) if specs else ""
+    """The label that a batch would be measured under by default. Empty if the store has no model."""
+    return next(iter(models_on_offer()), "")
+
+
+def models_on_offer() -> list[str]:
+    """The labels that a batch can choose from, the usual one first."""
+    return list(rooms.supplies(supply.current()))
 
 
 def may_measure(user: User | None, listing: Listing) -> bool:
-    """Its creator may. The built-in teams are the operator's."""
+    """Its creator may. So may an operator, if it is on offer."""
     if user is None or listing.is_scratch:
         return False
-    return user.is_operator if listing.is_built_in else catalog.edited_by(user).filter(pk=listing.pk).exists()
+    return bool(user.is_operator and listing.offered_id) or catalog.edited_by(user).filter(pk=listing.pk).exists()
 
 
 def baseline_versions() -> list[Version]:

@@ -2,18 +2,29 @@
 
 import secrets
 
+from django.contrib.humanize.templatetags.humanize import ordinal
 from django.db import transaction
 from django.utils import timezone
 
 from agents_runtime.evals import reading
-from agents_runtime.evals.suite import Suite
+from agents_runtime.evals.suite import MAX_CASES, Suite
 from marketplace.accounts import services as accounts
 from marketplace.accounts import standing
 from marketplace.accounts.models import User
 from marketplace.measurements.models import StoredSuite, SuiteText
-from marketplace.refusals import Conflict
+from marketplace.refusals import Conflict, Refusal
 
 MAX_SUITES_PER_CREATOR = 20
+
+
+def thinned(suite: Suite, every: int) -> Suite:
+    """The first case and each `every`th after it, under a name that keeps its scores apart from the whole suite's."""
+    if not 1 <= every <= MAX_CASES:
+        raise Refusal(f"Take every Nth case, with N from 1 to {MAX_CASES:,}.", field="every")
+    if every == 1:
+        return suite
+    names = {"name": f"{suite.name[:48]}-every-{every}", "title": f"{suite.label[:60]}, every {ordinal(every)}"}
+    return suite.sample(every=every).model_copy(update=names)
 
 
 @transaction.atomic
@@ -40,6 +51,17 @@ def store_built_in_suites() -> None:
     earlier.update(retired_at=timezone.now())
 
 
+@transaction.atomic
+def retire(*, suite: StoredSuite) -> None:
+    """Its scores stay. One that nothing was measured on is deleted."""
+    if not StoredSuite.objects.select_for_update().filter(pk=suite.pk, retired_at=None).first():
+        return
+    if suite.measurements.exists():
+        StoredSuite.objects.filter(pk=suite.pk).update(retired_at=timezone.now())
+    else:
+        StoredSuite.objects.filter(pk=suite.pk).delete()
+
+
 def _keep(suite: Suite, origin: StoredSuite.Origin, owner: User | None) -> StoredSuite:
     digest = suite.digest
     about = {
@@ -50,6 +72,7 @@ def _keep(suite: Suite, origin: StoredSuite.Origin, owner: User | None) -> Store
         "summary": suite.summary,
         "case_count": len(suite.cases),
         "case_cap_micros": suite.case_cap_micros,
+        "judge_cap_micros": max(case.judge_cap_micros for case in suite.cases),
     }
     stored, is_new = StoredSuite.objects.get_or_create(digest=digest, owner=owner, defaults=about)
     if is_new:

@@ -10,7 +10,7 @@ from marketplace.catalog.models import Listing
 from marketplace.moderation import letters, log, roles
 from marketplace.moderation.models import Action, Report
 from marketplace.refusals import Conflict
-from marketplace.runs import services as runs
+from marketplace.runs import family
 from marketplace.runs.models import Run
 
 
@@ -23,7 +23,7 @@ def take_down(*, operator: User, listing: Listing, reason: str) -> None:
         listing.reports.filter(state=Report.State.OPEN, rating=None).update(state=Report.State.UPHELD)
         Run.objects.filter(pk__in=live.select_for_update(no_key=True).values("pk")).update(stop_requested=True)
     for run in live.only("pk"):  # each in its own transaction, since ending one locks its wallet
-        runs.stop(run=run)
+        family.stop(run)
 
 
 @transaction.atomic

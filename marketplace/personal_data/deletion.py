@@ -33,6 +33,8 @@ def obstacles(user: User) -> list[str]:
     found += payouts.obstacles_to_leaving(user.party) + contests.obstacles_to_leaving(user.party)
     if live := user.runs.filter(ended_at=None).count():
         found.append(f"You have runs that have not ended ({live:,}). Wait for them, or stop them.")
+    if user.batches.filter(ended_at=None).exists():
+        found.append("You have a measurement under way. Wait for its batch, or stop it.")
     found += bounties.unfinished_business(user)
     if sold := Run.objects.filter(version__listing__owner=user, ended_at=None, fee_micros__gt=0).count():
         found.append(

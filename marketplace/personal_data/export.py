@@ -41,6 +41,11 @@ _TRANSFER = f"source__wallet__currency kind {' '.join(OWNERS_ACCOUNTS)} referenc
 _VERSION = "listing__slug number digest notes state rejected_for withdrawn_at created_at"
 _COLUMNS = {
     "listing__slug": "team",
+    "measurement__model": "model",
+    "measurement__suite__slug": "suite",
+    "measurement__version__listing__slug": "team",
+    "measurement__version__number": "version",
+    "text__json": "suite",
     "organisation__name": "organisation",
     "sealed__checks": "checks",
     "source__wallet__currency": "currency",
@@ -119,7 +124,7 @@ def _records(user: User) -> Iterator[Member]:
 
 
 def _folders(user: User) -> Iterator[tuple[str, Iterator[Member]]]:
-    for runs in in_batches(user.runs.all()):
+    for runs in in_batches(user.runs.filter(is_judging=False)):
         for run in runs:
             yield f"runs/{run.pk}", _run(run)
     for uploads in in_batches(user.uploads.all()):

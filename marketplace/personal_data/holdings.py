@@ -19,6 +19,7 @@ from marketplace.catalog.models import Listing
 from marketplace.contests.models import Contest
 from marketplace.installs import services as installs
 from marketplace.installs.models import Install
+from marketplace.measurements import batches
 from marketplace.measurements.models import Batch, StoredSuite
 from marketplace.memories.models import Memory
 from marketplace.moderation.models import Letter, Report
@@ -130,6 +131,7 @@ HOLDINGS = [
         "owner",
         "id measurement__version__listing__slug measurement__version__number measurement__suite__slug "
         "measurement__model cases cap_micros state detail created_at ended_at",
+        batches.erase,
     ),
     Holding("suites", StoredSuite, "owner", "slug digest text__json created_at retired_at"),
     Holding("races", Race, "first__owner", "id first second created_at"),

@@ -7,7 +7,7 @@ from agents_runtime.core.events import CallSettled
 from marketplace.evidence.models import Sample
 from marketplace.personal_data.batches import in_batches
 from marketplace.receipts.models import Receipt
-from marketplace.runs.models import Call, JournalEntry, Question, Review, Run, Seat
+from marketplace.runs.models import Call, JournalEntry, Question, Review, Room, Run, Seat
 
 _OWN_NUMBER = Cast("pk", CharField())  # for a key, which spells out the names of a team's steps
 
@@ -18,6 +18,7 @@ def erase(runs: QuerySet[Run]) -> None:
     Review.objects.filter(run__in=runs).delete()
     Question.objects.filter(run__in=runs).delete()
     Seat.objects.filter(runs__in=runs).delete()
+    Room.objects.filter(runs__in=runs).update(skills=[], memories=b"")
     Call.objects.filter(run__in=runs).update(key=_OWN_NUMBER, title="", role="")
     entries = JournalEntry.objects.filter(run__in=runs)
     entries.exclude(type="call.settled").delete()

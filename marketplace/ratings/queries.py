@@ -42,7 +42,7 @@ def spread(listing: Listing) -> list[Share]:
 def version_run_by(user: User, listing: Listing) -> int | None:
     """The id of the published version in their latest run that did some work and ended. Stopping at once is free."""
     theirs = user.runs.filter(version__listing=listing, version__state=Version.State.APPROVED)
-    worked = theirs.filter(ended_at__isnull=False, hired_by=None).exclude(runs.DID_NO_WORK)
+    worked = theirs.filter(ended_at__isnull=False, hired_by=None, room=None).exclude(runs.DID_NO_WORK)
     return worked.order_by("-created_at").values_list("version", flat=True).first()
 
 

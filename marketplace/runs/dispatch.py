@@ -9,6 +9,7 @@ from marketplace.config.celery import app
 
 ADVANCE_TASK = "runs.advance"
 SEAL_PASSED_TASK = "runs.seal_passed"  # for the app that sealed the checks
+MEASURED_TASK = "runs.measured"  # for the app that scores it
 REMEMBER_TASK = "runs.remember"  # no sweeper repeats it: if it is lost, a team does without one run's memories
 MESSAGE_LIFE_S = 60
 

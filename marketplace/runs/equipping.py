@@ -19,7 +19,7 @@ from marketplace.catalog import drafting
 from marketplace.catalog.models import Version
 from marketplace.memories import store as memories
 from marketplace.refusals import Refusal
-from marketplace.runs import queries
+from marketplace.runs import queries, rooms
 from marketplace.runs.models import Run
 from marketplace.runs.orders import order_of
 from marketplace.skills import store as skills
@@ -73,6 +73,8 @@ def may_remember(run: Run) -> bool:
 
 
 def belongings_of(run: Run) -> Belongings:
+    if run.room_id:
+        return Belongings(on_offer(run.version.team), rooms.memory_of(run.room_id), rooms.Skills(run.room_id))
     if run.is_veiled:
         return Belongings(_toolbox(run.version.team, None), _RecallOnly(_memory(run)) if may_remember(run) else None)
     return Belongings(

@@ -10,7 +10,7 @@ _OPEN = Q(is_open=True, run__stop_requested=False)
 
 def asked_of(user: User) -> QuerySet[Question]:
     """Every door to a question starts here, so someone else's question is the same as no question."""
-    return _questions().filter(Q(seat=None, run__owner=user) | Q(seat__user=user))
+    return _questions().filter(Q(seat=None, run__owner=user) | Q(seat__user=user), run__room=None)
 
 
 def waiting_for(user: User) -> QuerySet[Question]:

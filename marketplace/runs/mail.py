@@ -41,7 +41,7 @@ def notify() -> None:
 
 def _untold() -> list[Question]:
     spent = _lately().values("notified").annotate(count=Count("pk")).filter(count__gte=MAX_A_DAY).values("notified")
-    waiting = inbox.all_open().filter(Q(seat=None) | Q(seat__user__isnull=False), notified=None)
+    waiting = inbox.all_open().filter(Q(seat=None) | Q(seat__user__isnull=False), notified=None, run__room=None)
     return list(waiting.alias(to=Coalesce("seat__user", "run__owner")).exclude(to__in=spent)[:BATCH])
 
 

@@ -73,6 +73,8 @@ class Run(models.Model):
     upload = models.ForeignKey(Upload, on_delete=models.PROTECT, null=True, related_name="runs")
     sealed = models.ForeignKey(SealedChecks, on_delete=models.PROTECT, null=True, related_name="+")  # never inherited
     room = models.ForeignKey(Room, on_delete=models.PROTECT, null=True, related_name="runs")  # if it is measured
+    # It judges another's work by a hidden rubric, so its owner pays for it and cannot open it.
+    is_judging = models.BooleanField(db_default=False, default=False)
     share_token = models.CharField(max_length=64, blank=True)  # empty unless the owner shares a replay
     idempotency_key = models.CharField(max_length=255, blank=True)
     goal = models.TextField()
@@ -199,8 +201,9 @@ class Run(models.Model):
 
     @property
     def can_continue(self) -> bool:
-        """A hired run is continued with its employer."""
-        return bool(self.stop_reason) and not self.hired_by_id and StopReason(self.stop_reason).can_continue
+        """A hired run is continued with its employer, and a measured one by its batch."""
+        is_own = not (self.hired_by_id or self.is_measured)
+        return is_own and bool(self.stop_reason) and StopReason(self.stop_reason).can_continue
 
 
 class JournalEntry(models.Model):

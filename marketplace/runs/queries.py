@@ -36,12 +36,12 @@ class Moment:
 
 def runs_of(user: User) -> QuerySet[Run]:
     """Every door starts here, so someone else's run is the same as no run."""
-    return Run.objects.filter(owner=user).select_related("version__listing").order_by("-created_at")
+    return Run.objects.filter(owner=user, is_judging=False).select_related("version__listing").order_by("-created_at")
 
 
 def launched_by(user: User) -> QuerySet[Run]:
-    """For lists. A hired run shows inside its employer."""
-    return runs_of(user).filter(hired_by=None)
+    """For lists. A hired run shows inside its employer, and a measured one in its batch."""
+    return runs_of(user).filter(hired_by=None, room=None)
 
 
 def with_employers(run: Run) -> list[Run]:

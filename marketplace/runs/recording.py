@@ -160,12 +160,14 @@ def _pay_others(run: Run, micros: int) -> None:
 
 def _end(run: Run, event: events.RunEnded) -> None:
     run.status, run.stop_reason, run.verdict = event.status, event.stop_reason, event.verdict
-    run.detail = printable(event.detail)
+    run.detail = "" if run.is_judging else printable(event.detail)  # which could quote the rubric
     run.ended_at, run.lease_expires_at, run.waiting_until, run.paused_until = timezone.now(), None, None, None
     run.put_off_ending = ""
     _close(run, run.questions.all())
     if run.is_withheld and run.continues_id:  # its fee may pay for them too, and runs are locked before wallets
         withholding.lock_ended(withholding.same_deal(run))
     settlement.settle(run)
+    if run.is_measured:
+        transaction.on_commit(lambda: dispatch.enqueue(run.pk, dispatch.MEASURED_TASK), robust=True)
     if run.sealed_id and run.verdict == Verdict.VERIFIED:
         transaction.on_commit(lambda: dispatch.enqueue(run.pk, dispatch.SEAL_PASSED_TASK), robust=True)

@@ -35,6 +35,7 @@ from marketplace.runs import (
     paying,
     queries,
     recording,
+    rooms,
     seats,
     supply,
     withholding,
@@ -126,6 +127,7 @@ def admit(prepared: Prepared) -> Run:
 
 def continue_run(*, run: Run, cap_micros: int, idempotency_key: str = "", price: Price | None = None) -> Run:
     """Starts a linked run, with a cap of its own, that reuses the finished work of an interrupted one."""
+    rooms.require_unmeasured(run)
     if run.hired_by_id:
         raise refusals.Conflict("Another run hired this one. Continue that run, and this one goes on with it.")
     if not run.can_continue:
@@ -176,6 +178,7 @@ def fork(
 
 def stop(*, run: Run) -> None:
     """The worker that holds the run ends it within a moment. If none does, it ends here. So do those that it hired."""
+    rooms.require_unmeasured(run)
     family.stop(run)
 
 
@@ -190,6 +193,13 @@ def vet(run: Run, order: Order, carried: Sequence[Entry]) -> None:
 
 def start_hired(run: Run, order: Order, carried: Sequence[Entry]) -> Run:
     return _start(run, order, carried)
+
+
+def start_measured(run: Run, order: Order, carried: Sequence[Entry]) -> Run:
+    """For a run with a room. It pays no fee, and is not rehearsed: if it ends at once, that is its result."""
+    if not run.is_judging:
+        _require_runnable(run)  # it needs no grant for skills, since they are its room's
+    return admit(Prepared(run, _take(run, order), carried))
 
 
 def _order(version: Version, goal: str, cap_micros: int, terms: Terms) -> Order:
@@ -213,11 +223,7 @@ def _start(run: Run, order: Order, carried: Sequence[Entry] = (), *, seen: Price
 
 
 def _prepare(run: Run, order: Order, carried: Sequence[Entry], seen: Price | None) -> Prepared:
-    run.goal, run.cap_micros = WITHHELD if run.has_veiled_employer else order.goal, order.cap_micros
-    run.had_checks = bool(order.acceptance)
-    # Only a draft's test runs. A creator's run of a published version can be shared, so it is closed like any other.
-    shows_prompts = run.version.listing.is_scratch and order.team.prompts == "closed"
-    order = replace(order, terms=order.terms.model_copy(update={"shows_prompts": shows_prompts}))
+    order = _take(run, order)
     if earlier := _launched_before(run, order):
         return Prepared(earlier, order, is_repeat=True)
     _require_allowed(run, order)
@@ -227,6 +233,14 @@ def _prepare(run: Run, order: Order, carried: Sequence[Entry], seen: Price | Non
     with deals.explaining_the_work_cap(run):
         _require_possible(run, order, carried)
     return Prepared(run, order, carried)
+
+
+def _take(run: Run, order: Order) -> Order:
+    run.goal, run.cap_micros = WITHHELD if run.has_veiled_employer else order.goal, order.cap_micros
+    run.had_checks = bool(order.acceptance)
+    # Only a draft's test runs. A creator's run of a published version can be shared, so it is closed like any other.
+    shows_prompts = run.version.listing.is_scratch and order.team.prompts == "closed"
+    return replace(order, terms=order.terms.model_copy(update={"shows_prompts": shows_prompts}))
 
 
 def _hold(run: Run) -> None:
@@ -239,10 +253,14 @@ def _hold(run: Run) -> None:
 
 
 def _require_allowed(run: Run, order: Order) -> None:
+    _require_runnable(run)
+    equipping.require_grants(run.owner, run.version, order.terms.grants)
+
+
+def _require_runnable(run: Run) -> None:
     standing.require_unsuspended(run.owner)
     if why := why_not_runnable(run.owner, run.version, is_begun=bool(run.continues_id or run.forked_at)):
         raise refusals.Conflict(why)
-    equipping.require_grants(run.owner, run.version, order.terms.grants)
 
 
 def _require_possible(run: Run, order: Order, carried: Sequence[Entry]) -> None:

@@ -76,5 +76,6 @@ def contribute(*, by: User, organisation: Organisation, amount_micros: int, nonc
 def remove_member(*, by: User, membership: Membership) -> None:
     """Or leave. The membership goes first: a launch locks it, so none can slip in behind the search for runs."""
     organisations.end_membership(by=by, membership=membership)
-    for run in live_runs(membership.organisation).filter(owner=membership.user_id):
+    # A measured run finishes, or leaving would be a way to cut a bad one short. Its batch starts no more.
+    for run in live_runs(membership.organisation).filter(owner=membership.user_id, room=None):
         services.stop(run=run)

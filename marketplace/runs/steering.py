@@ -12,7 +12,7 @@ from agents_runtime.core.events import Notice
 from agents_runtime.core.journal import Entry
 from agents_runtime.engine import questions
 from marketplace import refusals
-from marketplace.runs import leases, queries, recording, waiting
+from marketplace.runs import leases, queries, recording, rooms, waiting
 from marketplace.runs.models import Run
 
 LONGEST_PAUSE_H = 24
@@ -68,6 +68,7 @@ def steer(*, run: Run, text: str) -> None:
 
 
 def _live(run: Run) -> Run:
+    rooms.require_unmeasured(run)
     run = waiting.locked(run)
     if run.ended_at or run.stop_requested:
         raise refusals.Conflict("This run has ended or is stopping.")

@@ -17,7 +17,7 @@ from agents_runtime.core.outcome import Status, StopReason
 from agents_runtime.engine import questions
 from marketplace import refusals, sweeps
 from marketplace.accounts.models import User
-from marketplace.runs import dispatch, files, inbox, leases, queries, recording, wages
+from marketplace.runs import dispatch, files, inbox, leases, queries, recording, rooms, wages
 from marketplace.runs.models import Question, Run
 
 LONGEST_WAIT_H = WAIT_H  # unless the question sets another
@@ -57,6 +57,7 @@ def answer(
 
 
 def buyers_question(run: Run, step: str) -> Question:
+    rooms.require_unmeasured(run)
     question = run.questions.filter(step=step).first() if step.isprintable() else None
     if question is None:
         raise refusals.Conflict("This run has asked no question at that step.", field="step")
@@ -88,8 +89,9 @@ def upload(*, user: User, question: Question, name: str, content: bytes) -> None
 
 
 def pass_on_declined(run: Run) -> bool:
-    """Leaves to the team what is asked of a seat that nobody wants. Returns whether anything was."""
-    unwanted = [questions.answer(each.asked, None) for each in inbox.open_in(run).filter(seat__declined=True)]
+    """Leaves to the team what is asked of a seat that nobody wants, or in a measured run. Returns whether any was."""
+    asked = inbox.open_in(run) if run.is_measured else inbox.open_in(run).filter(seat__declined=True)
+    unwanted = [questions.answer(each.asked, None) for each in asked]
     if unwanted:
         recording.append(run, unwanted)
     return bool(unwanted)

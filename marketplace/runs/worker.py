@@ -19,7 +19,7 @@ from agents_runtime.engine.run import advance
 from agents_runtime.providers.connections import Connections
 from agents_runtime.sandbox.bubblewrap import Bubblewrap
 from marketplace import database
-from marketplace.runs import equipping, family, hiring, leases, own_keys, recording, supply, waiting
+from marketplace.runs import equipping, family, hiring, leases, own_keys, recording, rooms, supply, waiting
 from marketplace.runs.files import StoredBlobs
 from marketplace.runs.journal import LeasedJournal
 from marketplace.runs.models import Run
@@ -84,6 +84,8 @@ class Worker:
         carried.lease = lease
         if run.own_key_url:
             models = await database.call(own_keys.supply_for, run, models)
+        if run.room_id:
+            models = await database.call(rooms.supply_for, run, models)
         if models.state == "failed":
             await database.call(_end_for_want_of_a_model, lease, models.detail)
             return

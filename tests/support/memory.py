@@ -29,4 +29,4 @@ def gardener_reply(request):
 
 def on_this_thread(monkeypatch):
     """Under `async_to_sync`, the store's database work then sees what the test has not committed."""
-    monkeypatch.setattr(database, "call", lambda function, *arguments: sync_to_async(function)(*arguments))
+    monkeypatch.setattr(database, "call", lambda function, *given, **named: sync_to_async(function)(*given, **named))

@@ -62,7 +62,10 @@ def screenshot(request: HttpRequest, viewing: Viewing, seq: int) -> HttpResponse
 @require_POST
 @login_required
 def stop(request: HttpRequest, run_id: UUID) -> HttpResponse:
-    services.stop(run=own_run(request, run_id))
+    try:
+        services.stop(run=own_run(request, run_id))
+    except Refusal as refusal:
+        messages.error(request, str(refusal))
     return redirect("run", run_id)
 
 
@@ -135,7 +138,7 @@ def run_page(request: HttpRequest, viewing: Viewing, form: CapForm, steer: Refus
         form.at(deals.quote_to_continue(viewing.run))
     if not viewing.is_shared:
         context["hires"] = hires.rows(viewing.run)
-    if not (ended or viewing.is_shared):
+    if not (ended or viewing.is_shared or viewing.run.is_measured):
         context |= _people(request, viewing.run)
     status = steer.refusal.http_status if steer else 400 if form.errors else 200
     return render(request, "run.html", context | {"steer": steer}, status=status)
