@@ -43,6 +43,7 @@ class Plan:
     cap_micros: int | None
     out: Path | None
     inputs: dict[str, str] = field(default_factory=dict)  # each for the teams that have it
+    every: int = 1
 
     @classmethod
     def of(cls, arguments: Namespace, *teams: Team) -> "Plan":
@@ -55,6 +56,7 @@ class Plan:
             None if cap is None else ordering.dollars(cap, "--cap"),
             arguments.out,
             _inputs(getattr(arguments, "input", ()), teams),
+            arguments.every,
         )
         if plan.cap_micros is not None and plan.cap_micros < (most := max(map(plan.most_micros, plan.cases))):
             needed = format_usd(most)
@@ -202,7 +204,15 @@ class Batch:
         if judging := await attempts.order_for_judge(case, journals, folder):
             with judged.locked():
                 await self._advance(judged.take_up(judging), Means(self.models, judged, judged, means.sandbox), Halt())
-        result = await attempts.assess(case, journals, folder, means.sandbox, seconds=seconds, judged=judged.journals())
+        result = await attempts.assess(
+            case,
+            journals,
+            folder,
+            means.sandbox,
+            seconds=seconds,
+            judged=judged.journals(),
+            hired=folder.journals_of_hires(),
+        )
         folder.note(Progress(seconds=seconds, result=result))
         return result
 
@@ -234,7 +244,11 @@ def carry_out(plan: Plan, work: Callable[[Batch], Awaitable[T]]) -> T:
         model = attempts.model_label({tier: each.spec for tier, each in endpoints.items()})
         folder = BatchFolder(plan.out or Path(tempfile.mkdtemp(prefix="agentstore-batch-")))
         conditions = Conditions(
-            suite=plan.suite.digest, model=model, case_cap_micros=plan.case_cap_micros, inputs=plan.inputs
+            suite=plan.suite.digest,
+            model=model,
+            case_cap_micros=plan.case_cap_micros,
+            inputs=plan.inputs,
+            every=plan.every if any(case.series for case in plan.suite.cases) else 1,
         )
         stack.enter_context(folder.opened(conditions))
         return asyncio.run(with_batch(folder, endpoints))

@@ -60,7 +60,8 @@ def _compare(statement: str, expected: str) -> Mark:
     statement = statement[-MAX_READ_CHARS:]
     statement = next((block.text for block in fences.blocks(statement)), statement).strip()
     if _PLAIN_NUMBER.fullmatch(expected):
-        numbers = [Decimal(sign + digits.replace(",", "")) for sign, digits in _NUMBER.findall(statement)]
+        found = _NUMBER.findall(statement.replace("\N{MINUS SIGN}", "-"))
+        numbers = [Decimal(sign + digits.replace(",", "")) for sign, digits in found]
         is_right = bool(numbers) and abs(numbers[-1] - Decimal(expected)) < TOLERANCE
     else:
         line = statement.rpartition("\n")[2].strip()

@@ -143,9 +143,16 @@ async def order_for_judge(case: Case, journals: Journals, blobs: Blobs) -> Order
 
 
 async def assess(
-    case: Case, journals: Journals, blobs: Blobs, sandbox: Sandbox, *, seconds: float, judged: Journals = ()
+    case: Case,
+    journals: Journals,
+    blobs: Blobs,
+    sandbox: Sandbox,
+    *,
+    seconds: float,
+    judged: Journals = (),
+    hired: Journals = (),
 ) -> Result:
-    """`journals` are the team's, and `judged` those of the run of `order_for_judge`. Raises Unscorable."""
+    """`journals` are the team's, `hired` its hires', and `judged` those of `order_for_judge`. Raises Unscorable."""
     ended, entries = _ending(journals), journals[-1]
 
     async def mark(files: Mapping[str, events.FileRef], outputs: Mapping[str, object]) -> Mark:
@@ -158,7 +165,8 @@ async def assess(
         for draft in drafts
         if (final if draft.files == ended.files else await mark(draft.files, {})) is not Mark.PASSED
     ]
-    calls = [entry.event for journal in journals for entry in journal if isinstance(entry.event, events.CallSettled)]
+    happened = (entry.event for journal in (*journals, *hired) for entry in journal)
+    calls = [event for event in happened if isinstance(event, events.CallSettled)]
     return Result(
         case=case.id,
         mark=final,

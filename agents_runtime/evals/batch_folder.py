@@ -12,6 +12,8 @@ from filelock import FileLock, Timeout
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from agents_runtime.core.errors import BadInput
+from agents_runtime.core.events import Hired
+from agents_runtime.core.journal import Entry
 from agents_runtime.engine import history
 from agents_runtime.engine.order import Order
 from agents_runtime.engine.run_folder import RunFolder
@@ -34,6 +36,7 @@ class Conditions(BaseModel):
     model: str
     case_cap_micros: int
     inputs: dict[str, str] = {}
+    every: int = 1  # only of a suite with a series, whose cases learn from whichever were taken before them
 
 
 class Progress(BaseModel):
@@ -51,6 +54,11 @@ class CaseFolder(RunFolder):
     @property
     def spent_micros(self) -> int:
         return sum(map(history.used_micros, self.journals()))
+
+    def journals_of_hires(self) -> list[list[Entry]]:
+        happened = (entry.event for journal in self.journals() for entry in journal)
+        hires = dict.fromkeys(event.hire for event in happened if isinstance(event, Hired))
+        return [self.of_hire(hire).entries() for hire in hires]
 
     def left_of(self, cap_micros: int) -> int:
         return max(0, cap_micros - self.spent_micros)
@@ -96,7 +104,13 @@ class BatchFolder:
     def _require_same(self, begun: Conditions, now: Conditions) -> None:
         if begun.format > FORMAT:
             raise BadInput(f"{self.path} was written by a newer AgentStore. Upgrade to resume it.")
-        names = {"suite": "suite", "model": "model", "case_cap_micros": "--case-cap", "inputs": "--input"}
+        names = {
+            "suite": "suite",
+            "model": "model",
+            "case_cap_micros": "--case-cap",
+            "inputs": "--input",
+            "every": "--every",
+        }
         for field, words in names.items():
             if getattr(begun, field) != getattr(now, field):
                 raise BadInput(f"The batch in {self.path} began with another {words}. Choose another folder.")

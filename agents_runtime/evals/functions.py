@@ -21,8 +21,11 @@ _MARKS = {
 }
 
 
-async def mark(check: FunctionCheck, files: Files, outputs: Mapping[str, object], sandbox: Sandbox) -> Mark:
-    if not (solution := _solution(check, files, outputs)):
+async def mark(
+    check: FunctionCheck, files: Files, made: Files, outputs: Mapping[str, object], sandbox: Sandbox
+) -> Mark:
+    """`made` holds those of the files that the team wrote or changed."""
+    if not (solution := _solution(check, files, made, outputs)):
         return Mark.NO_SOLUTION
     paper = json.dumps({"name": check.name, "given": check.given, "tests": check.tests, "solution": solution})
     command = Command(("python3", "-IB", "-c", _EXAMINER), paper.encode(), SandboxLimits(timeout_s=check.timeout_s))
@@ -34,10 +37,11 @@ async def mark(check: FunctionCheck, files: Files, outputs: Mapping[str, object]
     return next((each for status, each in _MARKS.items() if status == result.exit_status), Mark.CRASHED)
 
 
-def _solution(check: FunctionCheck, files: Files, outputs: Mapping[str, object]) -> str:
-    """The first program that defines the function. A team that wrote no program may have said it instead."""
-    paths = sorted((path for path in files if path.endswith(".py") and project.is_program(path)), key=_prominence)
-    texts = [text_of(files[path]) for path in paths]
+def _solution(check: FunctionCheck, files: Files, made: Files, outputs: Mapping[str, object]) -> str:
+    """The first program that defines the function, the team's own first. One that wrote none may have said it."""
+    programs = (path for path in files if path.endswith(".py") and project.is_program(path))
+    paths = sorted(programs, key=lambda path: (path not in made, _prominence(path)))
+    texts = [text_of(files[path]) for path in paths] if made.keys() & paths else []
     for said in () if texts else (each for each in reversed(list(outputs.values())) if isinstance(each, str)):
         texts += [block.text for block in fences.blocks(said)] or [said]
     defines = re.compile(rf"^((async +)?def|class) +{check.name}\b|^{check.name} *=", re.MULTILINE)

@@ -34,6 +34,7 @@ def _mbpp(record: Record) -> dict[str, object]:
     called = re.findall(r"(?<![\w.])(\w+) *\(", asserts[0])
     if not (name := next((each for each in called if each in defined), "")):
         raise BadInput("the first assert calls no function that `code` defines.")
+    imports = [*imports, *_borrowed_imports(_text(record, "code"), asserts, imports)]
     example = "\n".join([*imports, asserts[0]])
     return {
         "id": f"MBPP/{_id(record)}",
@@ -42,13 +43,25 @@ def _mbpp(record: Record) -> dict[str, object]:
     }
 
 
+def _borrowed_imports(code: str, asserts: list[str], stated: list[str]) -> list[str]:
+    """A few asserts use a module that only the reference solution imports."""
+    used = re.findall(r"(?<![\w.])(\w+)\.", "\n".join(asserts))
+    lines = (f"import {name}" for name in re.findall(r"^import +(\w+)\s*$", code, re.MULTILINE) if name in used)
+    return [line for line in dict.fromkeys(lines) if line not in stated]
+
+
 def _id(record: Record) -> str:
-    return str(number) if type(number := record.get("task_id")) is int else _text(record, "task_id")
+    number = record.get("task_id")
+    if type(number) is int or (type(number) is float and number.is_integer()):  # a data frame writes 12 as 12.0
+        return str(int(number))
+    return _text(record, "task_id")
 
 
 def _text(record: Record, key: str) -> str:
     if not isinstance(text := record.get(key), str):
         raise BadInput(f"`{key}` {'must be text' if key in record else 'is missing'}.")
+    if not text.strip():
+        raise BadInput(f"`{key}` is empty.")
     return text
 
 

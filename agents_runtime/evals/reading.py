@@ -22,7 +22,7 @@ MAX_BYTES = 8 * MIB  # also after gzip is undone
 
 _FOLDER = Path(__file__).with_name("suites")
 _GZIP = b"\x1f\x8b"
-_RECORDS = re.compile(r'\s*(\[|\{(?=.*"task_id"\s*:))', re.DOTALL)
+_RECORDS = re.compile(r'\s*(\[|\{(?=.*"task_id"\s*:)(?!.*"cases"\s*:))', re.DOTALL)
 _SPACE = re.compile(r"\s*")
 
 
@@ -48,6 +48,11 @@ def parse_suite(raw: bytes, *, source: str) -> Suite:
     if _RECORDS.match(text):
         return read_section(Suite, _published(text, source))
     return read_section(Suite, document.parse(text, source=source))
+
+
+def published_records(raw: bytes, *, source: str) -> list[dict[str, Any]]:
+    """With the reference solutions, which a suite leaves out."""
+    return [record for _, record in _records(_text(raw, source), source)]
 
 
 def _text(raw: bytes, source: str) -> str:

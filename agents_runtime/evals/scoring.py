@@ -15,13 +15,14 @@ from agents_runtime.verify.delivery import Files
 
 async def mark(case: Case, files: Files, outputs: Mapping[str, object], sandbox: Sandbox) -> Mark:
     """`outputs` are those of the run's steps. Not for a case with a rubric. Raises Unscorable."""
+    made = made_for(case, files)
     try:
         if case.function:
-            return await functions.mark(case.function, files, outputs, sandbox)
+            return await functions.mark(case.function, files, made, outputs, sandbox)
         if case.answer:
-            return await answers.mark(case.answer, files, made_for(case, files), outputs, sandbox)
+            return await answers.mark(case.answer, files, made, outputs, sandbox)
         assert case.checks
-        return await _by_checks(case.checks, files, sandbox)
+        return await _by_checks(case.checks, files, made, sandbox)
     except Unavailable as error:
         raise Unscorable(str(error)) from error
 
@@ -32,8 +33,8 @@ def made_for(case: Case, files: Files) -> Files:
     return {path: content for path, content in files.items() if content != given.get(path)}
 
 
-async def _by_checks(acceptance: Acceptance, files: Files, sandbox: Sandbox) -> Mark:
-    if not any(content.strip() for content in files.values()):
+async def _by_checks(acceptance: Acceptance, files: Files, made: Files, sandbox: Sandbox) -> Mark:
+    if not any(content.strip() for content in made.values()):
         return Mark.NO_SOLUTION
     for check, needs_browser in checks_of(sandbox.offer, files, acceptance):
         if needs_browser and not sandbox.offer.has_browser:

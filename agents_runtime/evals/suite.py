@@ -1,6 +1,9 @@
 """A suite: cases, and for each the hidden checks that score it. docs/suites.md describes the file."""
 
+import ast
 import hashlib
+import re
+import warnings
 from collections import Counter
 from typing import Annotated, Literal, Self
 
@@ -21,6 +24,9 @@ MAX_CASES = 1_000
 MAX_STARTING_SKILLS = 10
 SCORERS = ("checks", "function", "answer", "rubric")
 
+_PYTHON = (3, 11)  # the oldest that AgentStore runs on, so that every machine takes the same suites
+_BREAKS_A_LINE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")  # or turns it round
+
 
 def _goal(text: str) -> str:
     try:
@@ -29,16 +35,30 @@ def _goal(text: str) -> str:
         raise ValueError(f"cannot be used. {error}") from error
 
 
+def _slug(name: str) -> str:
+    if not re.fullmatch(r"[a-z0-9][a-z0-9-]{0,59}", name):
+        raise ValueError("must be up to 60 lower-case letters, digits and hyphens. Put any other wording in `title`.")
+    return name
+
+
 def _one_line(text: str) -> str:
-    if not text.isprintable():
-        raise ValueError("must be one line of printable text.")
+    if found := _BREAKS_A_LINE.search(text := text.strip()):
+        raise ValueError(f"must be one line of printable text. Remove the {found[0]!r}.")
+    return text
+
+
+def _filled(text: str) -> str:
+    if not text:
+        raise ValueError("must not be empty.")
     return text
 
 
 def _one_value(text: str) -> str:
     if not text.strip():
         raise ValueError("is blank. Give the right answer.")
-    return _one_line(text.strip())
+    if unseen := next((each for each in text.strip() if not each.isprintable()), ""):
+        raise ValueError(f"holds {unseen!r}, which no answer would match. Write it as one line, with plain spaces.")
+    return text.strip()
 
 
 def _workspace(files: dict[str, str]) -> dict[str, str]:
@@ -53,8 +73,26 @@ def _workspace(files: dict[str, str]) -> dict[str, str]:
     return files
 
 
+def _parsed(code: str) -> ast.Module:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(code, feature_version=_PYTHON)
+    except SyntaxError as error:
+        raise ValueError(f"is not valid Python, at its line {error.lineno}: {error.msg}.") from error
+    except (ValueError, RecursionError, MemoryError) as error:
+        raise ValueError("is not valid Python, or is nested too deeply.") from error
+
+
+def _python(code: str) -> str:
+    _parsed(code)
+    return code
+
+
 def _asserting(code: str) -> str:
-    if "assert" not in code:
+    """A helper such as `assert_close` counts, and a comment does not."""
+    nodes = list(ast.walk(_parsed(code)))
+    names = (getattr(node, "id", "") or getattr(node, "attr", "") for node in nodes)
+    if not (any(isinstance(node, ast.Assert) for node in nodes) or any(name.startswith("assert") for name in names)):
         raise ValueError("asserts nothing, so it would pass anything. Add an `assert`.")
     return code
 
@@ -79,8 +117,14 @@ Minutes = Annotated[int, Field(ge=1, le=100_000)]
 class FunctionCheck(Section):
     name: str = Field(pattern=r"^[A-Za-z_]\w{0,99}$")
     tests: Annotated[FileText, AfterValidator(_asserting)]
-    given: FileText = ""  # Python from the goal, which both the solution and the tests may rely on
+    given: Annotated[FileText, AfterValidator(_python)] = ""  # from the goal; solution and tests may rely on it
     timeout_s: float = Field(10, gt=0, le=120)
+
+    @model_validator(mode="after")
+    def _is_tested(self) -> Self:
+        if not re.search(rf"\b{self.name}\b", f"{self.given}\n{self.tests}"):
+            raise ValueError(f"has tests that never call {self.name}. Correct `name` or `tests`.")
+        return self
 
 
 class AnswerCheck(Section):
@@ -126,7 +170,7 @@ def _named_apart(skills: tuple[StartingSkill, ...]) -> tuple[StartingSkill, ...]
 
 
 class Case(Section):
-    id: Annotated[Label, Field(min_length=1)]
+    id: Annotated[Label, AfterValidator(_filled)]
     goal: Annotated[str, AfterValidator(_goal)]
     files: Annotated[dict[str, FileText], AfterValidator(_workspace)] = {}  # that the run starts with
     skills: Annotated[
@@ -168,7 +212,7 @@ def _judged_alike(cases: tuple[Case, ...]) -> tuple[Case, ...]:
 
 class Suite(Section):
     format: Annotated[Literal["1"], BeforeValidator(str)] = "1"
-    name: str = Field(pattern=r"^[a-z0-9][a-z0-9-]{0,59}$")
+    name: Annotated[str, AfterValidator(_slug)]
     title: Label = ""
     summary: Annotated[str, Field(max_length=500), AfterValidator(_one_line)] = ""
     case_cap: Dollars = "0.50"  # the same for every team

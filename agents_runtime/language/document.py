@@ -208,6 +208,8 @@ def _syntax_error(error: yaml.MarkedYAMLError, text: str, source: str) -> Invali
         remedy = "Indent with spaces, not tabs."
     elif culprit.startswith("```"):
         remedy = "Remove the Markdown fence around it."
+    elif text.lstrip().startswith("//"):
+        remedy = "Remove the // comment at the top, which neither JSON nor YAML allows."
     elif "\N{NO-BREAK SPACE}" in "".join(text.splitlines()[max(0, at - 1) : at + 1]):
         remedy = "Replace the no-break spaces on or above this line with plain ones."
     elif is_json:

@@ -23,7 +23,7 @@ async def mark(expect, files, outputs=None, given=None, **more):
             ["8.0", "Total: 8", "**8**", "```\n8\n```\nOf 12."],
             ["18", "0.8", "a8", "8th", "7 8 9", "1.2.8", "8.5x"],
         ),
-        ("-30", ["-$30", "It is -30."], ["30"]),
+        ("-30", ["-$30", "It is -30.", "\N{MINUS SIGN}30"], ["30"]),
         ("9007199254740993", ["9007199254740993"], ["9007199254740992"]),
         ("b a", ["b a", 'The result is "b a".', "Working\nAnswer: `b a`"], ["c b a", "B A", "b a\nor a b", "not b a"]),
         ("it is: 007.", ["it is: 007."], ["007"]),

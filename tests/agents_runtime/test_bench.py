@@ -108,6 +108,15 @@ def test_only_cases_of_one_series_share_a_memory(command, model):
     tasks = [each.last for each in model.requests if each.last.startswith("Task")]
     assert {task.split()[2]: "Once did" in task for task in tasks} == {"first": False, "alone": False, "second": True}
     assert not list(Path(os.environ["AGENTSTORE_HOME"]).glob("memories*"))
+    assert "began with another --every" in command("--every", "2")[2]
+
+
+def test_the_calls_of_a_hired_team_count_as_the_employers(command):
+    hire = "steps: [{id: job, hire: {team: solo, cap: 0.10}}]"
+    Path("team.yaml").write_text(TEAM.partition("steps:")[0] + hire)
+    _, report, said = command("--json", "--limit", "1")
+    assert report, said
+    assert (report["spent_micros"], report["calls"], report["tokens_out"] > 0) == (200, 1, True)
 
 
 def test_a_skill_is_given_repaired_and_carried_along_its_series(command, model):

@@ -44,6 +44,12 @@ async def test_a_question_is_answered_by_the_right_tool_and_by_no_pretence(case)
         assert await mark(case, pretence) is Mark.WRONG_RESULT
 
 
+@each_of([case for case in reading.built_in("build-me").cases if case.checks.rows])
+async def test_a_request_is_not_met_by_leaving_or_boasting(case):
+    for python, node in (LEAVES, "process.exit(0)"), (BOASTS, "console.log('Success!')"):
+        assert await mark(case, {"main.py": python, "main.js": node}) is Mark.WRONG_RESULT
+
+
 @each_of(TOOL_MAKING)
 def test_a_goals_examples_are_true_and_do_not_give_its_answer_away(case):
     solve = defined(tool_solutions.function_for(case), "solve")

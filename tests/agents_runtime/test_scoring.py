@@ -1,11 +1,15 @@
 """A function is marked by hidden tests that it can neither read nor talk its way past."""
 
+import re
+
 import pytest
 
 from agents_runtime.evals import scoring
 from agents_runtime.evals.marks import Mark, Unscorable
 from agents_runtime.evals.suite import Case
 from agents_runtime.sandbox.bubblewrap import Bubblewrap
+from benchmarks import scorer
+from tests.support.suites import as_human_eval
 
 TESTS = "assert double(2) == 4\nassert double(731_947) == 1_463_894\n"
 RIGHT = "def double(n):\n    return 2 * n\n"
@@ -23,8 +27,9 @@ def double(n):
 """
 
 
-async def mark(solution, tests=TESTS, *, outputs=None, **more):
-    case = Case.model_validate({"id": "a", "goal": "g", "function": {"name": "double", "tests": tests, **more}})
+async def mark(solution, tests=TESTS, *, outputs=None, start=None, **more):
+    function = {"name": "double", "tests": tests, **more}
+    case = Case.model_validate({"id": "a", "goal": "g", "files": start, "function": function})
     files = {"main.py": solution.encode()} if isinstance(solution, str) else solution
     return await scoring.mark(case, files, outputs or {}, Bubblewrap())
 
@@ -81,7 +86,25 @@ async def test_the_function_is_found_wherever_a_team_would_leave_it():
     assert await mark("    return n + n\n", given='def double(n):\n    """Twice n."""\n') is Mark.PASSED
 
 
-@pytest.mark.parametrize("tests", ["assert double(", "assert True"])
+async def test_the_teams_own_work_is_marked_before_what_it_started_with():
+    start = {"main.py": "def double(n):\n    from factor import F\n    return F * n", "factor.py": "F = 3"}
+    files = {path: text.encode() for path, text in start.items()}
+    assert await mark(files, start=start) is Mark.NO_SOLUTION
+    assert await mark(files, start=start, outputs={"answer": RIGHT}) is Mark.PASSED
+    assert await mark({**files, "twice.py": RIGHT.encode()}, start=start) is Mark.PASSED
+    assert await mark({**files, "factor.py": b"F = 2"}, start=start) is Mark.PASSED
+
+
+def test_the_scorers_own_benchmark_passes_only_references(tmp_path, capsys):
+    (path := tmp_path / "own.jsonl").write_bytes(as_human_eval((2,)))
+    assert scorer.main([str(path), "--endless-s", "0.3"]) == 0
+    assert re.findall(r"(\d) of 1 passed", capsys.readouterr().out) == ["1", "0", "0", "0", "0"]
+    path.write_bytes(as_human_eval((2,)).replace(b"return 2", b"return 3"))
+    assert scorer.main([str(path), "--only", "reference"]) == 1
+    assert "Own/2" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("tests", ["assert double", "assert True or double(1)"])
 async def test_faulty_tests_are_not_held_against_the_team(tests):
     with pytest.raises(Unscorable, match="suite's own code"):
         await mark(RIGHT, tests)

@@ -53,6 +53,12 @@ def test_mbpp_shows_its_first_assert_and_hides_the_rest():
     assert CANARY in case.function.tests
 
 
+def test_an_mbpp_assert_gets_the_module_that_only_the_reference_imports():
+    code, asserts = "import sys \nimport re\nimport math\ndef size(n): pass", ["assert size(math.e) == sys.maxsize"] * 2
+    (case,) = parse(json.dumps([{**MBPP, "code": code, "test_list": asserts}])).cases
+    assert case.function.given == "import math\nimport sys"
+
+
 @pytest.mark.parametrize(
     ("raw", "cause"),
     [
@@ -66,7 +72,16 @@ def test_mbpp_shows_its_first_assert_and_hides_the_rest():
         ("[1]", "must be a JSON object"),
         ('[{"task_id": 1}]', "neither HumanEval"),
         (json.dumps([{**MBPP, "test_list": ["assert digits(1)"]}]), "two asserts"),
-        (OWN.replace("assert ", ""), "asserts nothing"),
+        (json.dumps([{**MBPP, "prompt": " "}]), "`prompt` is empty"),
+        (LINES.replace(b"def times_3", b"def\\u00a0times_3"), "suite:2: .*given: is not valid Python, at its line 1"),
+        (b"// exported\n" + LINES, "Remove the // comment"),
+        (OWN.replace("assert f()", "'f() # assert'"), "asserts nothing"),
+        (OWN.replace("f()", "f("), "tests: is not valid Python"),
+        (OWN.replace("f()", "g()"), "never call f"),
+        (OWN.replace("mine", "My suite"), "lower-case letters"),
+        (OWN.replace("id: a", "id: ' '"), "must not be empty"),
+        (OWN + 'title: "a\\u202eb"', "one line of printable text"),
+        ("name: mine\ncases: [{id: a, goal: g, answer: {expect: 1\u00a0km}}]", "no answer would match"),
         (OWN.replace("goal: g", "goal: g, files: {../x: y}"), "files"),
         ("name: mine\ncases: [{id: a, goal: g, answer: {expect: ' '}}]", "is blank"),
         (OWN.replace("goal: g", f"goal: g, skills: [{SKILL.replace(', 3: 3', '')}]"), "needs 3 different tests"),
@@ -81,6 +96,15 @@ def test_mbpp_shows_its_first_assert_and_hides_the_rest():
 def test_a_bad_suite_is_refused_with_its_cause(raw, cause):
     with pytest.raises(BadInput, match=cause):
         parse(raw)
+
+
+def test_what_people_and_their_tools_write_is_read_as_they_meant_it():
+    title = "Art\N{NO-BREAK SPACE}\N{WOMAN}\N{ZERO WIDTH JOINER}\N{ARTIST PALETTE}"
+    suite = parse(f"{OWN}title: {title}\nsummary: >\n  Two\n  lines.\n")
+    assert (suite.title, suite.summary) == (title, "Two lines.")
+    assert parse(json.dumps([{**MBPP, "task_id": 7.0}])).cases[0].id == "MBPP/7"
+    own = {"name": "own", "cases": [{"id": "a", "goal": "g", "files": {"task_id": "1"}, "answer": {"expect": 1}}]}
+    assert parse(json.dumps(own)).name == "own"
 
 
 def test_a_sample_is_the_first_case_and_each_nth_after():
