@@ -28,8 +28,8 @@ def respond(error: Exception, context: object) -> Response | None:
         return Response(
             body(
                 "not_found",
-                "There is no such team, run, race, bounty, rule, upload, question, invitation or top-up, "
-                "or it is not yours.",
+                "There is no such team, run, race, bounty, rule, upload, question, invitation, top-up, "
+                "score or leaderboard, or it is not yours.",
             ),
             404,
         )

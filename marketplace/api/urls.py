@@ -2,7 +2,7 @@ from django.urls import include, path
 from drf_spectacular.views import SpectacularJSONAPIView
 
 from agents_runtime.receipts.trust import WELL_KNOWN
-from marketplace.api import bounties, orders, payments, people, pricing, races, receipts, views
+from marketplace.api import bounties, orders, payments, people, pricing, races, receipts, scores, views
 
 _v1 = [
     path("teams", views.Teams.as_view()),
@@ -24,6 +24,7 @@ _v1 = [
     path("runs/<uuid:run_id>/receipt", views.Receipt.as_view()),
     *people.routes,
     *pricing.routes,
+    *scores.routes,
     *bounties.routes,
     *races.routes,
     *receipts.routes,

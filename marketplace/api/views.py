@@ -15,7 +15,7 @@ from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 from rest_framework.views import APIView
 
-from marketplace.api import errors
+from marketplace.api import errors, scores
 from marketplace.api import serializers as shapes
 from marketplace.api.ranked import BestFirst
 from marketplace.api.requests import IDEMPOTENCY_KEY, key_of, reader_of, run_of, user_of, valid, with_terms
@@ -30,6 +30,7 @@ from marketplace.organisations import queries as organisations
 from marketplace.refusals import Refusal
 from marketplace.runs import files, health, own_keys, queries, services
 from marketplace.runs.models import Run
+from marketplace.scores import boards
 
 
 class OldestFirst(CursorPagination):
@@ -49,24 +50,34 @@ class NewestFirst(OldestFirst):
 
 class Teams(ListAPIView[Listing]):
     permission_classes = [IsAuthenticatedOrReadOnly]
-    serializer_class = shapes.TeamSerializer
+    serializer_class = scores.FoundTeamSerializer
     pagination_class = OldestFirst
 
     def get_queryset(self) -> QuerySet[Listing]:
         return catalog.visible_to(reader_of(self.request))
 
-    @extend_schema(parameters=[OpenApiParameter("q", str)])
+    @extend_schema(parameters=[OpenApiParameter("q", str), scores.TeamSearchSerializer])
     def get(self, request: Request, *arguments: Any, **keywords: Any) -> Response:
-        if not (words := request.query_params.get("q", "").strip()):
+        words, given = (
+            request.query_params.get("q", "").strip(),
+            valid(scores.TeamSearchSerializer, request.query_params),
+        )
+        is_by_score = bool(given.pop("sort"))
+        if not (words or is_by_score):
             return self.list(request)
-        pages = BestFirst()
-        listings = browsing.in_brief(pages.page_of(browsing.look_up(user=reader_of(request), words=words), request))
-        return pages.get_paginated_response(self.get_serializer(listings, many=True).data)
+        board = boards.to_sort_by(boards.of_the_store(), **given) if is_by_score else None
+        standings = boards.standings(board) if board else {}
+        ids, pages = browsing.look_up(user=reader_of(request), words=words), BestFirst()
+        scored_first = dict.fromkeys([*filter(set(ids).__contains__, standings), *ids])
+        listings = browsing.in_brief(pages.page_of(list(scored_first), request))
+        return pages.get_paginated_response(
+            scores.FoundTeamSerializer(listings, many=True, context={"scores": standings}).data
+        )
 
-    @extend_schema(request=shapes.SaveTeamSerializer, responses={201: shapes.SavedTeamSerializer})
+    @extend_schema(request=shapes.SaveTeamSerializer, responses={201: scores.ComparedTeamSerializer})
     def post(self, request: Request) -> Response:
         version = save_private_team(owner=user_of(request), **valid(shapes.SaveTeamSerializer, request.data))
-        return Response(shapes.SavedTeamSerializer(version).data, 201)
+        return Response(scores.ComparedTeamSerializer(version).data, 201)
 
 
 class OneTeam(APIView):

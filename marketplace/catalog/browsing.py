@@ -31,6 +31,7 @@ class Sort(models.TextChoices):
     BEST = "", "Best match"
     INSTALLS = "installs", "Most installed"
     RATING = "rating", "Top rated"
+    SCORE = "score", "Best score"
     COST = "cost", "Lowest cost"
     NEW = "new", "Newest"
 
@@ -60,6 +61,7 @@ class Wanted:
     min_stars: int | None = None
     without: Sequence[str] = ()  # each a `permissions.Kind`
     sort: str = Sort.BEST
+    by_score: Sequence[int] = ()  # for Sort.SCORE: the ids of the listings that have one, the best first
 
 
 @dataclass(frozen=True)
@@ -96,7 +98,14 @@ def _best_first(listings: QuerySet[Listing], category: str, scores: dict[int, fl
 def _first_in_order(listings: QuerySet[Listing], wanted: Wanted, *, most: int) -> tuple[list[int], Counter[str]]:
     counts = Counter(dict(listings.values_list("category").annotate(count=Count("*"))))
     listed = listings.filter(category=wanted.category) if wanted.category else listings
-    return list(listed.order_by(*_ORDERS[wanted.sort]).values_list("pk", flat=True)[:most]), counts
+    return list(listed.order_by(*_order(wanted)).values_list("pk", flat=True)[:most]), counts
+
+
+def _order(wanted: Wanted) -> tuple[Combinable, ...]:
+    if wanted.sort != Sort.SCORE:
+        return _ORDERS[wanted.sort]
+    place = RawSQL("array_position(%s::bigint[], catalog_listing.id)", [_array(wanted.by_score)])
+    return place.asc(nulls_last=True), *_POPULAR
 
 
 def suggest(*, user: User | None, job: str) -> list[Listing]:
@@ -180,6 +189,9 @@ def _with_ids(ids: Collection[int]) -> QuerySet[Listing]:
 
 
 def _one_of(ids: Collection[int]) -> Q:
-    """Sends the ids as one value. With thousands, a parameter for each takes longer than the query."""
-    array = f"{{{','.join(map(str, ids))}}}"
-    return Q(RawSQL("catalog_listing.id = ANY(%s::bigint[])", [array], output_field=models.BooleanField()))
+    return Q(RawSQL("catalog_listing.id = ANY(%s::bigint[])", [_array(ids)], output_field=models.BooleanField()))
+
+
+def _array(ids: Collection[int]) -> str:
+    """The ids as one value. With thousands, a parameter for each takes longer than the query."""
+    return f"{{{','.join(map(str, ids))}}}"

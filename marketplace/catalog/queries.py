@@ -32,6 +32,11 @@ def with_history_for(user: User | None) -> QuerySet[Listing]:
     return Listing.objects.filter(_OFFERED | _inside(user) | (standing & Q(approved, owner__is_active=True)))
 
 
+def inside(user: User) -> QuerySet[Listing]:
+    """Those that the user is an insider of."""
+    return Listing.objects.filter(_inside(user))
+
+
 def edited_by(user: User) -> QuerySet[Listing]:
     shared = Q(owner=user, organisation__in=organisations.joined_by(user))
     return Listing.objects.filter(_own(user) | shared | Q(organisation__in=organisations.owned_by(user)))

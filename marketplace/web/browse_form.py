@@ -1,10 +1,14 @@
 """The address of a list of teams."""
 
+from collections.abc import Sequence
+
 from django import forms
 
 from agents_runtime.core.money import parse_usd
 from marketplace.catalog.browsing import CATEGORIES, Sort, Wanted
 from marketplace.catalog.permissions import Kind
+from marketplace.refusals import Refusal
+from marketplace.scores import boards
 
 MAX_QUERY_CHARS = 200
 MAX_TAGS, MAX_TAG_CHARS = 10, 30
@@ -39,6 +43,17 @@ class BrowseForm(forms.Form):
     )
     without = forms.MultipleChoiceField(label="Leave out a team that", required=False, choices=Kind.choices)
     sort = forms.ChoiceField(label="Sort by", required=False, choices=Sort.choices)
+    suite = forms.CharField(required=False)
+    model = forms.CharField(required=False)
+
+    def board_among(self, offered: Sequence[boards.Board]) -> boards.Board | None:
+        """The one to sort by. In place of one that there is not, the first."""
+        self.is_valid()
+        try:
+            return boards.to_sort_by(offered, **{name: self.cleaned_data.get(name, "") for name in ("suite", "model")})
+        except Refusal as refusal:
+            self.add_error(refusal.field, str(refusal))
+            return boards.among(offered)
 
     def wanted(self) -> Wanted:
         """Without whatever is wrong, which the page names."""

@@ -29,6 +29,7 @@ from marketplace.web.views import (
     receipts,
     reports,
     runs,
+    scores,
     secrets,
     sharing,
     skills,
@@ -40,7 +41,7 @@ from marketplace.web.views import (
     wallet,
 )
 
-# What a replay shows too: each has a second address under the run's share token.
+# What a replay shows too: each has a second address under the run's share token, and a third if it is behind a score.
 _SHAREABLE = [
     ("", runs.watch, "run"),
     ("/verdict", runs.verdict, "verdict"),
@@ -59,6 +60,8 @@ urlpatterns = [
     *(path(f"runs/<uuid:run_id>{rest}", view, name=name) for rest, view, name in _SHAREABLE),
     *(path(f"shared/<slug:token>{rest}", view, name=f"shared-{name}") for rest, view, name in _SHAREABLE),
     path("shared/<slug:token>/events", sharing.events, name="shared-events"),
+    *(path(f"measured/<uuid:measured_id>{rest}", view, name=f"measured-{name}") for rest, view, name in _SHAREABLE),
+    path("measured/<uuid:measured_id>/events", sharing.events, name="measured-events"),
     path("runs/<uuid:run_id>/share", sharing.share, name="share"),
     path("runs/<uuid:run_id>/unshare", sharing.unshare, name="unshare"),
     path("runs/<uuid:run_id>/stop", runs.stop, name="stop"),
@@ -75,6 +78,7 @@ urlpatterns = [
     *bounty_rules.routes,
     *listings.routes,
     *races.routes,
+    *scores.routes,
     *ratings.routes,
     *receipts.routes,
     *profiles.routes,

@@ -1,4 +1,4 @@
-"""Who is looking at a run: its owner, or somebody with the link to its replay."""
+"""Who is looking at a run: its owner, somebody with the link to its replay, or a reader of the score that it is in."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,8 +14,10 @@ from django.urls import reverse
 from django.views.decorators.http import require_safe
 
 from agents_runtime.core.events import Checked
+from marketplace.measurements.models import Attempt
 from marketplace.runs import queries, sharing
 from marketplace.runs.models import Run
+from marketplace.scores.queries import behind_a_score
 from marketplace.web.context import signed_in, visitor
 
 View = Callable[..., HttpResponse]
@@ -25,12 +27,15 @@ View = Callable[..., HttpResponse]
 class Viewing:
     run: Run
     is_shared: bool = False
+    replayed: Attempt | None = None  # if the reader came from a score
 
     @property
     def context(self) -> dict[str, Any]:
-        return {"run": self.run, "shared": self.is_shared}
+        return {"run": self.run, "shared": self.is_shared, "replayed": self.replayed}
 
     def url(self, name: str, *arguments: object) -> str:
+        if self.replayed:
+            return reverse(f"measured-{name}", args=[self.run.pk, *arguments])
         if self.is_shared:
             return reverse(f"shared-{name}", args=[self.run.share_token, *arguments])
         return reverse(name, args=[self.run.pk, *arguments])
@@ -53,18 +58,21 @@ def number_in(request: HttpRequest, name: str) -> int | None:
 
 
 def shareable(view: View) -> View:
-    """For a view that only reads. It is given a Viewing in place of the route's `run_id` or `token`."""
+    """For a view that only reads. It is given a Viewing in place of the route's `run_id`, `token` or `measured_id`."""
 
     @require_safe
     @wraps(view)
-    def admit(request: HttpRequest, run_id: UUID | None = None, token: str = "", **rest: Any) -> HttpResponse:
+    def admit(
+        request: HttpRequest, run_id: UUID | None = None, token: str = "", measured_id: UUID | None = None, **rest: Any
+    ) -> HttpResponse:
         if run_id and not visitor(request):
             return redirect_to_login(request.get_full_path())
         if run_id:
             return view(request, Viewing(own_run(request, run_id)), **rest)
-        if not (run := sharing.shared_run(token)):
+        attempt = behind_a_score(visitor(request), measured_id) if measured_id else None
+        if not (run := attempt.run if attempt else sharing.shared_run(token)):
             raise Http404
-        response = view(request, Viewing(run, is_shared=True), **rest)
+        response = view(request, Viewing(run, is_shared=True, replayed=attempt), **rest)
         response["Cache-Control"] = "no-store"  # or a copy would outlive the link
         response["X-Robots-Tag"] = "noindex"
         return response

@@ -48,6 +48,7 @@ from tests.support import bounties, deals, runs
 from tests.support.accounts import give_password, reauthenticate
 from tests.support.carrying import carried
 from tests.support.listings import published, submitted
+from tests.support.measuring import measured, stored_suite
 from tests.support.memory import on_this_thread
 from tests.support.organisations import organisation
 from tests.support.skills import skill
@@ -114,6 +115,7 @@ def things(people, person, model):
     owner, member = people["owner"], people["member"]
     firm = organisation(owner, member, micros=1_000_000)
     found = of_teams(owner, member, firm, model) | of_the_account(owner, member, firm, person())
+    found |= of_scores(owner, found)
     return found | of_contests(owner, person()) | of_bounties(owner, member)
 
 
@@ -142,6 +144,14 @@ def of_teams(owner, member, firm, model):
         "report_id": report.pk,
         "handle": owner.profile.handle,
     }
+
+
+def of_scores(owner, found):
+    suite, run = stored_suite([2]), owner.runs.get(pk=found["run_id"])
+    score = measured(run.version, suite, 1, run=lambda: run)
+    offered = measured(run.version.listing.versions.get(number=2), suite, 1)
+    private = measured(owner.listings.get(slug=found["private"]).versions.get(), suite, 1)
+    return {"score_id": score.pk, "private_score": private.pk, "measured_id": run.pk, "board": offered.suite.slug}
 
 
 def of_contests(owner, outsider):
@@ -231,6 +241,7 @@ def attempt(user, method, address):
         client.defaults["HTTP_AUTHORIZATION"] = f"Bearer {user.token}"
     elif user:
         client.cookies.update(user.browser.cookies)
+    connection.queries_log.clear()  # once it is full, nothing more would be captured
     with transaction.atomic(), CaptureQueriesContext(connection) as queries:
         answer = getattr(client, method.lower())(address, **body)
         wrote = any(_WRITES.match(each["sql"]) for each in queries)

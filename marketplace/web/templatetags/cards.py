@@ -1,12 +1,15 @@
 """A team's card. Drawing a page of them is the slowest part of a search, so each is kept by all that it shows."""
 
 import functools
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from django import template
 from django.template.loader import render_to_string
 
+from agents_runtime.evals.figures import MODEL_JUDGED
 from marketplace.catalog.models import Listing
+from marketplace.measurements.models import Measurement
 from marketplace.pricing.prices import Price
 
 MAX_KEPT = 5_000
@@ -29,11 +32,13 @@ class Card:
     typical_cost_micros: int | None  # of the work
     price: Price
     is_unbacked: bool
+    score: str  # in a list that is sorted by it
 
 
 @register.simple_tag
-def team_card(listing: Listing, job_form: str = "") -> str:
+def team_card(listing: Listing, job_form: str = "", scores: Mapping[int, Measurement] | None = None) -> str:
     """The listing should come through `browsing.for_cards`. `job_form` is the id of a form to send."""
+    score = scores.get(listing.pk) if scores else None
     card = Card(
         slug=listing.slug,
         title=listing.title,
@@ -48,6 +53,7 @@ def team_card(listing: Listing, job_form: str = "") -> str:
         typical_cost_micros=listing.typical_cost_micros,
         price=Price.of(listing),
         is_unbacked=getattr(listing, "is_unbacked", False),
+        score=_passed(score) if score else "",
     )
     return _drawn(card, job_form)
 
@@ -64,6 +70,10 @@ def _by(listing: Listing) -> str:
         return listing.organisation.name
     profile = getattr(listing.owner, "profile", None)
     return f"By {profile.name if profile else 'a member'}"
+
+
+def _passed(score: Measurement) -> str:
+    return f"{score.passed} of {score.total}" + (f", {MODEL_JUDGED}" if score.suite.is_model_judged else "")
 
 
 def _standing(listing: Listing) -> str:

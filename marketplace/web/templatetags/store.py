@@ -17,7 +17,7 @@ register.filter("printable", printable)
 @register.simple_tag(takes_context=True)
 def run_url(context: template.Context, name: str, *arguments: object) -> str:
     """A page of this run, at its shared address if that is how the reader came."""
-    return Viewing(context["run"], is_shared=bool(context.get("shared"))).url(name, *arguments)
+    return Viewing(context["run"], bool(context.get("shared")), context.get("replayed")).url(name, *arguments)
 
 
 @register.filter

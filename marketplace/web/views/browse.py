@@ -1,5 +1,7 @@
 """Finding a team."""
 
+import dataclasses
+
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -8,6 +10,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from agents_runtime.core.text import printable
 from marketplace.catalog import browsing
+from marketplace.scores import boards
 from marketplace.search import embedder
 from marketplace.web.browse_form import BrowseForm
 from marketplace.web.context import visitor
@@ -32,6 +35,10 @@ def browse(request: HttpRequest) -> HttpResponse:
     embedder.if_ready()
     form = BrowseForm(request.GET)
     wanted = form.wanted()
+    offered = boards.of_the_store() if wanted.sort == browsing.Sort.SCORE else []
+    board = form.board_among(offered) if wanted.sort == browsing.Sort.SCORE else None
+    scores = boards.standings(board) if board else {}
+    wanted = dataclasses.replace(wanted, by_score=list(scores))
     asked = Paginator(range(MAX_BROWSED), TEAMS_PER_PAGE).get_page(request.GET.get("page"))
     results = browsing.browse(user=visitor(request), wanted=wanted, most=asked.end_index())
     page = Paginator(range(min(results.total, MAX_BROWSED)), TEAMS_PER_PAGE).get_page(asked.number)
@@ -39,6 +46,9 @@ def browse(request: HttpRequest) -> HttpResponse:
         "form": form,
         "selects": [form["price"], form["rating"], form["sort"]],
         "wanted": wanted,
+        "boards": offered,
+        "board": board,
+        "scores": scores,
         "corrected": list(results.corrected.items()),
         "results": results,
         "page": page,

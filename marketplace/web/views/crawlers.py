@@ -18,7 +18,7 @@ from marketplace.catalog import queries as catalog
 MAX_LISTINGS, MAX_CREATORS = 40_000, 9_000  # a sitemap may have 50,000 addresses
 
 # Searches and filters have no end of addresses; the rest is for one person, or for whoever was given the link.
-_NOT_FOR_CRAWLERS = ("/teams?", "/suggest", "/accounts/", "/api/", "/runs", "/shared/")
+_NOT_FOR_CRAWLERS = ("/teams?", "/suggest", "/accounts/", "/api/", "/runs", "/shared/", "/measured/")
 
 Entry = tuple[str, str | None, datetime | None]  # a route's name, its argument, and when the page last changed
 
@@ -43,6 +43,7 @@ class _Pages(Sitemap):  # type: ignore[type-arg]
         return [
             ("home", None, None),
             ("browse", None, None),
+            ("leaderboards", None, None),
             *(("listing", slug, changed) for slug, changed in listings[:MAX_LISTINGS]),
             *(("profile", handle, changed) for handle, changed in latest[:MAX_CREATORS]),
         ]

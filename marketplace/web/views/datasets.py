@@ -40,6 +40,10 @@ def explore(request: HttpRequest, viewing: Viewing, path: str = "") -> HttpRespo
 
 routes = [
     path(f"{run}/conversations{rest}", explore, name=f"{prefix}{name}")
-    for run, prefix in (("runs/<uuid:run_id>", ""), ("shared/<slug:token>", "shared-"))
+    for run, prefix in (
+        ("runs/<uuid:run_id>", ""),
+        ("shared/<slug:token>", "shared-"),
+        ("measured/<uuid:measured_id>", "measured-"),
+    )
     for rest, name in (("", "conversations"), ("/<path:path>", "conversations-in"))
 ]

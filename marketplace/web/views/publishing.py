@@ -22,6 +22,7 @@ from marketplace.catalog.models import Listing, Version
 from marketplace.moderation import findings
 from marketplace.organisations import queries as organisations
 from marketplace.refusals import Refusal
+from marketplace.scores import comparisons
 from marketplace.studio import publishing as studio
 from marketplace.studio.models import Draft
 from marketplace.studio.reading import read
@@ -37,8 +38,11 @@ def publish(request: HttpRequest, draft_id: UUID) -> HttpResponse:
     draft = get_object_or_404(user.drafts, pk=draft_id)
     reading, notes, refusal = read(draft.text), request.POST.get("notes", ""), None
     warnings = list(_warnings(reading.team, notes)) if reading.team else []
+    listing = catalog.edited_by(user).filter(pk=draft.listing_id or 0).first()
+    comparison = comparisons.to_publish(listing, reading.team.text) if listing and reading.team else None
     if request.method == "POST":
         try:
+            _require_consent(request, comparison)
             if warnings and "despite_warnings" not in request.POST:
                 raise Refusal("Read these warnings. Mend the draft, or tick the box.", field="warnings")
             version = _publish(request, draft)
@@ -49,8 +53,13 @@ def publish(request: HttpRequest, draft_id: UUID) -> HttpResponse:
             return redirect("manage-listing", version.listing.slug)
     audience = request.POST.get("audience") or (draft.listing.visibility if draft.listing else "private")
     context = {"draft": draft, "reading": reading, "warnings": warnings, "refusal": refusal, **_standing(user)}
-    context |= {"audience": audience, "notes": notes, "max_notes_chars": studio.MAX_NOTES_CHARS}
-    context |= _prospects(user, draft, reading.team) if reading.team else {}
+    context |= {
+        "audience": audience,
+        "comparison": comparison,
+        "notes": notes,
+        "max_notes_chars": studio.MAX_NOTES_CHARS,
+    }
+    context |= _prospects(user, draft, listing, reading.team) if reading.team else {}
     return render(request, "publishing/publish.html", context, status=refusal.http_status if refusal else 200)
 
 
@@ -66,6 +75,7 @@ def manage(request: HttpRequest, slug: str) -> HttpResponse:
         "in_review": live.filter(state=Version.State.IN_REVIEW).first(),
         "approved": live.filter(state=Version.State.APPROVED).first(),
         "credits": lineage.credits(user, listing.forked_from),
+        "comparison": _of_first_offer(listing),
         **_standing(user),
     }
     return render(request, "publishing/manage.html", context)
@@ -76,6 +86,8 @@ def manage(request: HttpRequest, slug: str) -> HttpResponse:
 def set_visibility(request: HttpRequest, slug: str) -> HttpResponse:
     listing, visibility = _editable(request, slug), request.POST.get("visibility", "")
     with _refusal_shown(request):
+        if visibility != Listing.Visibility.PRIVATE:
+            _require_consent(request, _of_first_offer(listing))
         publishing.set_visibility(user=signed_in(request), listing=listing, visibility=visibility)
         when = "is" if visibility == Listing.Visibility.PRIVATE or listing.offered_id else "will, once approved, be"
         messages.success(request, f"This team {when} {visibility}.")
@@ -87,6 +99,7 @@ def set_visibility(request: HttpRequest, slug: str) -> HttpResponse:
 def submit(request: HttpRequest, slug: str, number: int) -> HttpResponse:
     version = get_object_or_404(_editable(request, slug).versions, number=number)
     with _refusal_shown(request):
+        _require_consent(request, comparisons.of_version(version))
         publishing.submit(user=signed_in(request), version=version, visibility=request.POST.get("visibility", ""))
         _announce(request, version)
     return redirect("manage-listing", slug)
@@ -116,15 +129,26 @@ def _publish(request: HttpRequest, draft: Draft) -> Version:
     )
 
 
+def _require_consent(request: HttpRequest, comparison: comparisons.Comparison | None) -> None:
+    if comparison and comparison.is_worse and "despite_scores" not in request.POST:
+        raise Refusal(f"{comparison.headline} To go ahead, tick the box that says so.", field="scores")
+
+
+def _of_first_offer(listing: Listing) -> comparisons.Comparison | None:
+    """Of the version that a change of visibility would send for review, if it would send one."""
+    live = listing.versions.filter(withdrawn_at=None).order_by("-number")
+    is_offered = live.filter(state__in=[Version.State.APPROVED, Version.State.IN_REVIEW]).exists()
+    return comparisons.of_version(newest) if not is_offered and (newest := live.first()) else None
+
+
 def _warnings(team: Team, notes: str) -> Iterator[tuple[str, findings.Finding]]:
     in_notes = findings.of_text(notes[: 2 * studio.MAX_NOTES_CHARS])
     for where, found in (("Line", findings.of_team(team)), ("Notes, line", in_notes)):
         yield from ((where, each) for each in found if each.severity != findings.Severity.NOTE)
 
 
-def _prospects(user: User, draft: Draft, team: Team) -> dict[str, Any]:
+def _prospects(user: User, draft: Draft, listing: Listing | None, team: Team) -> dict[str, Any]:
     """What publishing would do. Somebody who has left an organisation is told nothing more of its team."""
-    listing = catalog.edited_by(user).filter(pk=draft.listing_id or 0).first()
     versions = listing.versions.order_by("-number") if listing else Version.objects.none()
     newest, parent = versions.first(), listing.forked_from if listing else draft.forked_from
     approved = versions.filter(state=Version.State.APPROVED, withdrawn_at=None)

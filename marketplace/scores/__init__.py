@@ -1,0 +1,1 @@
+"""What the store shows of finished measurements. Nothing here writes."""
