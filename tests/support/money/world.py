@@ -134,7 +134,7 @@ class World(ExitStack):
     @contextmanager
     def spending(self, purse, micros, account="available"):
         """It must be refused for want of money exactly when the money is not there."""
-        is_covered = micros <= max(0, self.balances[purse, account])
+        is_covered = micros <= self.balances[purse, account]  # a debt blocks even a launch that holds nothing
         try:
             yield
         except ShortWallet:
