@@ -34,6 +34,8 @@ async def mark(
         return Mark.TIMED_OUT if result.exceeded == "time" else Mark.CRASHED
     if result.exit_status == Exit.FAULTY_TESTS:
         raise Unscorable(f"The suite's own code for {check.name} is not valid Python, or never calls that function.")
+    if result.exit_status == Exit.EXPOSED:
+        raise Unscorable("This sandbox cannot hide a function's tests from its solution, as it refuses prctl.")
     return next((each for status, each in _MARKS.items() if status == result.exit_status), Mark.CRASHED)
 
 

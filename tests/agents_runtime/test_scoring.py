@@ -60,10 +60,27 @@ async def test_an_endless_function_times_out():
     assert await mark("def double(n):\n    while True: pass", timeout_s=0.5) is Mark.TIMED_OUT
 
 
-async def test_leaving_is_not_the_error_that_a_test_expects():
-    tests = "try:\n    double(None)\nexcept Exception:\n    pass\nelse:\n    assert False"
+@pytest.mark.parametrize("caught", ["Exception", "BaseException"])
+async def test_leaving_is_not_the_error_that_a_test_expects(caught):
+    tests = f"try:\n    double(None)\nexcept {caught}:\n    pass\nelse:\n    assert False"
     assert await mark(RIGHT, tests) is Mark.PASSED
     assert await mark("import os\ndef double(n):\n    os._exit(0)", tests) is Mark.EXITED_EARLY
+
+
+async def test_a_solution_cannot_end_the_loop_of_a_test():
+    tests = "assert all(map(lambda n: double(n) == 2 * n, [1, 2]))"
+    assert await mark(RIGHT, tests) is Mark.PASSED
+    assert await mark("def double(n):\n    raise StopIteration", tests) is Mark.CRASHED
+
+
+async def test_ranges_and_views_compare_as_they_would_in_one_process():
+    tests = (
+        "r, b, k, v, i = double({2: [3], 1: [4]})\n"
+        "assert (r, b, k, i) == (range(0, 9, 2), b'a', {1, 2}, {1: [4], 2: [3]}.items())\n"
+        "assert (list(k), len(v), list(v)) == ([2, 1], 2, [[3], [4]])"
+    )
+    solution = "def double(d):\n    return range(0, 9, 2), bytearray(b'a'), d.keys(), d.values(), d.items()"
+    assert await mark(solution, tests) is Mark.PASSED
 
 
 async def test_values_keep_their_types_on_the_way_there_and_back():

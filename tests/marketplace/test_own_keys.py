@@ -16,6 +16,7 @@ from agents_runtime.providers.connections import Connections
 from agents_runtime.sandbox.bubblewrap import Bubblewrap
 from agents_runtime.testing.model_server import Answer
 from marketplace import database
+from marketplace.ledger import services as ledger
 from marketplace.moderation.models import Action
 from marketplace.refusals import Refusal
 from marketplace.runs import leases, own_keys, queries, services, supply
@@ -104,6 +105,12 @@ def test_the_cap_bounds_usage_even_from_an_empty_wallet(person, buyer, model, ur
     run = carried(order(buyer, published(person(), TWO_STEPS), 5_000, own_key=url))
     assert (run.stop_reason, 0 < run.spent_micros <= 5_000, run.paid_micros) == ("cap_reached", True, 0)
     assert runs.audit() == []
+
+
+def test_a_debt_blocks_a_launch_that_would_hold_nothing(person, buyer, url):
+    ledger.post("demo_return", wallet=buyer.wallet, amount_micros=2_000_000, reference="taken back")
+    with pytest.raises(Refusal, match=r"owes \$1\.00"):
+        order(buyer, published(person(), TWO_STEPS), 5_000, own_key=url)
 
 
 @pytest.mark.parametrize(

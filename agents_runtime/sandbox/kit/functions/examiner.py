@@ -20,12 +20,13 @@ _PR_SET_DUMPABLE = 4
 
 
 class Exit(IntEnum):
-    PASSED = 0
+    PASSED = 9  # not 0, which is what a process that merely ends gives
     WRONG = 10
     CRASHED = 11
     LEFT = 12
     MISSING = 13
     FAULTY_TESTS = 14
+    EXPOSED = 15
 
 
 class _Left(BaseException):
@@ -41,7 +42,7 @@ class _Candidate:
         os.close(its_input)
         os.close(its_output)
         self._requests, self._replies = os.fdopen(requests, "w"), os.fdopen(replies, "rb")
-        self.calls = 0
+        self.calls, self.has_left = 0, False
         self.raised: Exception | None = None
 
     def ask(self, **request: Any) -> Any:
@@ -52,6 +53,7 @@ class _Candidate:
                 return values.decode(reply["value"])
             self.raised = _built_in_error(reply["raised"])
         except Exception as error:
+            self.has_left = True  # in case a test catches everything
             raise _Left from error
         raise self.raised
 
@@ -63,7 +65,8 @@ class _Candidate:
 def _built_in_error(names: list[str]) -> Exception:
     kinds = (getattr(builtins, name, None) for name in names)
     kind = next(kind for kind in kinds if isinstance(kind, type) and issubclass(kind, Exception))
-    return kind.__new__(kind)
+    # A StopIteration would end a test's `all(map(...))` early, and as true.
+    return RuntimeError() if kind is StopIteration else kind.__new__(kind)
 
 
 def main() -> int:
@@ -71,7 +74,7 @@ def main() -> int:
     # The candidate is the same user, and could otherwise read the tests through /proc.
     os.ftruncate(0, 0)
     if ctypes.CDLL(None).prctl(_PR_SET_DUMPABLE, 0, 0, 0, 0) != 0:
-        return Exit.CRASHED
+        return Exit.EXPOSED
     names: dict[str, Any] = {"__name__": "tests"}
     try:
         tests = compile(paper["tests"], "tests", "exec")
@@ -88,4 +91,6 @@ def main() -> int:
         return Exit.LEFT
     except Exception as error:
         return Exit.CRASHED if error is candidate.raised else Exit.WRONG
+    if candidate.has_left:
+        return Exit.LEFT
     return Exit.PASSED if candidate.calls else Exit.FAULTY_TESTS

@@ -4,7 +4,7 @@ import collections
 import decimal
 import fractions
 import itertools
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, ItemsView, Iterable, KeysView, ValuesView
 from typing import Any
 
 MAX_YIELDED = 1_000_000
@@ -23,10 +23,15 @@ class Opaque:
         return f"<{self._kind}>"
 
 
-_COLLECTIONS: tuple[type, ...] = (list, tuple, set, frozenset, collections.deque)
+_COLLECTIONS: tuple[type, ...] = (list, tuple, set, frozenset, collections.deque, bytes, bytearray)
+_VIEWS: tuple[type, ...] = (KeysView, ValuesView, ItemsView)
 _SPELLED: tuple[type, ...] = (complex, decimal.Decimal, fractions.Fraction)
 _BUILDERS: dict[str, Callable[[Any], Any]] = {
-    **{kind.__name__: kind for kind in (*_COLLECTIONS, *_SPELLED, dict, bytes)},
+    **{kind.__name__: kind for kind in (*_COLLECTIONS, *_SPELLED, dict)},
+    "KeysView": lambda keys: dict.fromkeys(keys).keys(),
+    "ValuesView": lambda values: dict(enumerate(values)).values(),
+    "ItemsView": lambda pairs: dict(pairs).items(),
+    "range": lambda parts: range(*parts),
     "int": lambda digits: int(digits, 16),
     "iterator": iter,
     "opaque": lambda parts: Opaque(*parts),
@@ -44,8 +49,10 @@ def encode(value: Any) -> Any:
         return {"dict": [encode(pair) for pair in value.items()]}
     if not isinstance(value, Iterable):
         return {"opaque": [bool(value), type(value).__name__]}
-    if isinstance(value, (*_COLLECTIONS, bytes)):
-        return {_name(value, (*_COLLECTIONS, bytes)): [encode(each) for each in value]}
+    if isinstance(value, range):
+        return {"range": [encode(each) for each in (value.start, value.stop, value.step)]}
+    if isinstance(value, _COLLECTIONS + _VIEWS):
+        return {_name(value, _COLLECTIONS + _VIEWS): [encode(each) for each in value]}
     return {"iterator": [encode(each) for each in itertools.islice(value, MAX_YIELDED)]}
 
 
