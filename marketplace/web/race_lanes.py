@@ -3,7 +3,6 @@
 import json
 from dataclasses import dataclass
 
-from agents_runtime.core.events import Checked
 from agents_runtime.core.outcome import Status
 from marketplace.races import queries
 from marketplace.races.models import Race
@@ -38,10 +37,10 @@ def lanes(race: Race) -> list[Lane]:
     return [_lane(name, run) for name, run in zip(names, race.runs, strict=True)]
 
 
-def check_rows(both: list[Lane]) -> list[tuple[CheckName, list[bool | None]]]:
-    """None where a team never came to that check."""
+def check_rows(both: list[Lane]) -> list[tuple[str, str, list[tuple[Run, bool | None]]]]:
+    """A title, a command, and whether each run passed it: None for one that has not come to it."""
     names = dict.fromkeys(name for lane in both for name in lane.checks)
-    return [(name, [lane.checks.get(name) for lane in both]) for name in names]
+    return [(*name, [(lane.run, lane.checks.get(name)) for lane in both]) for name in names]
 
 
 def _lane(name: str, run: Run) -> Lane:
@@ -53,13 +52,14 @@ def _lane(name: str, run: Run) -> Lane:
         is_asking=not run.ended_at and inbox.open_in(run).exists(),
         call_count=run.calls.count(),
         file_count=len(runs.files(run)) if run.ended_at else 0,
-        checks={(check.title, check.command): check.passed for check in _buyers_checks(run)},
+        checks=_buyers_checks(run),
     )
 
 
-def _buyers_checks(run: Run) -> list[Checked]:
+def _buyers_checks(run: Run) -> dict[CheckName, bool]:
     panel = verdicts.panel(Viewing(run))
-    return [each.check for each in panel.evidence if each.is_buyers] if panel else []
+    checks = [each.check for each in panel.evidence if each.is_buyers] if panel else []
+    return {(check.title.replace("Acceptance", "Your", 1), check.command): check.passed for check in checks}
 
 
 def _progress(run: Run) -> list[tuple[outline.Stage, str]]:

@@ -131,6 +131,8 @@ def test_a_race_from_the_listing_to_its_winner_shows_nothing_withheld(buyer, pai
     assert "CANARY" in loser.entries.get(type="run.ended").event
     assert [each.status_code for each in (page, shown, *others) if "CANARY" not in text_of(each)] == [200] * 5
     assert there in buyer.browser.get(f"/runs/{loser.pk}").text
+    Listing.objects.filter(pk=hare.listing_id).update(offered=None)
+    assert (address in page.text, address in buyer.browser.get(there).text) == (True, False)
     assert audit() == []
 
 

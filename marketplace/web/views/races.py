@@ -12,6 +12,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from agents_runtime.core.text import printable
 from marketplace.catalog import browsing
+from marketplace.catalog.queries import reachable_by
 from marketplace.evidence.queries import typical
 from marketplace.organisations.models import Organisation
 from marketplace.races import queries, results, services
@@ -78,6 +79,8 @@ def watch(request: HttpRequest, race_id: UUID) -> HttpResponse:
     race = _own_race(request, race_id)
     lanes = race_lanes.lanes(race)
     context = {"race": race, "result": results.result_of(race), "lanes": lanes, "checks": race_lanes.check_rows(lanes)}
+    teams = {run.version.listing_id for run in race.runs}
+    context["can_repeat"] = reachable_by(signed_in(request)).filter(pk__in=teams).count() == len(teams)
     return render(request, "races/race.html", context)
 
 
