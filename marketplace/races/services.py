@@ -66,7 +66,7 @@ def start(
         for side, each in prepared.items():
             with _about(side, names[side]):
                 started[side] = runs.admit(each)
-        return Race.objects.get_or_create(**started)[0]
+        return Race.objects.get_or_create(first=started["first"], second=started["second"])[0]
 
 
 def stop(*, race: Race) -> None:
