@@ -2,6 +2,7 @@
 
 from argparse import BooleanOptionalAction
 from collections.abc import Sequence
+from pathlib import Path
 
 from agents_runtime import cli
 from marketplace.stack import DEFAULT_PORT
@@ -25,5 +26,9 @@ def _add_commands(add: cli.AddCommand) -> None:
     user.add_argument("email", metavar="EMAIL")
     user.add_argument("--credit", metavar="USD", help="demo credit to grant")
     user.add_argument("--operator", action=BooleanOptionalAction, help="give the operator's role, or take it back")
+
+    suite = add("add-suite", f"{__name__}.commands:add_suite", "Add a suite that every creator can measure on.")
+    suite.add_argument("file", metavar="FILE", type=Path, help="a suite in YAML, or HumanEval or sanitized MBPP")
+    suite.add_argument("--every", metavar="N", type=int, default=1, help="take the first case and each Nth after it")
 
     add("audit", f"{__name__}.commands:audit", "Check that the ledger balances and agrees with every run.")

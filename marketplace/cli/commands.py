@@ -55,6 +55,19 @@ def user(arguments: Namespace) -> int:
     return 0
 
 
+def add_suite(arguments: Namespace) -> int:
+    from agents_runtime.evals import reading
+
+    whole = reading.load_suite(arguments.file)
+    with attached():
+        from marketplace.measurements.suites import thinned
+        from marketplace.moderation import suites
+
+        stored = suites.add(operator=None, suite=thinned(whole, arguments.every))
+    print(f"The store has {stored.title}, at /suites/{stored.slug}. Cases: {stored.case_count:,}.")
+    return 0
+
+
 def audit(arguments: Namespace) -> int:
     from marketplace.stack import fake_stripe
 

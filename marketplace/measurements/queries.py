@@ -30,6 +30,25 @@ class Spend:
         return self.spent_micros + self.held_micros
 
 
+@dataclass(frozen=True)
+class Brief:
+    """What a team is given for a case, which anyone who can see the suite may read."""
+
+    id: str
+    group: str
+    series: str
+    goal: str
+    files: list[str]
+    skills: list[str]
+
+
+def briefs(suite: StoredSuite) -> list[Brief]:
+    return [
+        Brief(case.id, case.group, case.series, case.goal, list(case.files), [skill.name for skill in case.skills])
+        for case in suite.content.cases
+    ]
+
+
 def suites_for(user: User | None) -> QuerySet[StoredSuite]:
     """Those that the user can measure on: the store's first, and then their own."""
     usable = StoredSuite.objects.filter(Q(owner=None) | Q(owner=user), retired_at=None)

@@ -34,7 +34,7 @@ class Dollars(forms.CharField):
             raise forms.ValidationError(str(error)) from error
 
 
-class _ServiceForm(forms.Form):
+class ServiceForm(forms.Form):
     def arguments(self) -> dict[str, Any]:
         """For the service, which has amounts in micros."""
         return {
@@ -47,7 +47,7 @@ class _ServiceForm(forms.Form):
         self.add_error(field if field in self.fields else None, str(refusal))
 
 
-class _OnceForm(_ServiceForm):
+class _OnceForm(ServiceForm):
     nonce = forms.CharField(initial=lambda: uuid.uuid4().hex, widget=forms.HiddenInput, required=False)
 
     def arguments(self) -> dict[str, Any]:
@@ -57,7 +57,7 @@ class _OnceForm(_ServiceForm):
         return {"idempotency_key": key if given.pop("nonce") else "", **given}
 
 
-class _TeamForm(_ServiceForm):
+class _TeamForm(ServiceForm):
     listing: "forms.ModelChoiceField[Listing]" = forms.ModelChoiceField(
         None, label="Your team", empty_label=None, to_field_name="slug", help_text="Its latest version runs."
     )

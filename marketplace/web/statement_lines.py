@@ -83,6 +83,8 @@ def _runs(purse: Purse, ids: set[str]) -> Links:
         yield str(run.pk), Link(run.version.listing.title, reverse("listing", args=[run.version.listing.slug]))
     for run in queries.runs_of(purse.user).filter(pk__in=ids):
         yield str(run.pk), Link("Receipt", reverse("receipt", args=[run.pk]), run.goal)
+    for run_id, batch_id in purse.user.batches.filter(runs__in=ids, runs__is_judging=True).values_list("runs", "pk"):
+        yield str(run_id), Link("Judging a case", reverse("batch", args=[batch_id]))
 
 
 def _top_ups(purse: Purse, ids: set[str]) -> Links:

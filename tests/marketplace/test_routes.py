@@ -32,6 +32,7 @@ from marketplace.contests import services as contests
 from marketplace.contests.models import Contest
 from marketplace.installs import services as installs
 from marketplace.ledger import services as ledger
+from marketplace.measurements import batches
 from marketplace.moderation import reports
 from marketplace.organisations import invitations
 from marketplace.payments.models import Event
@@ -115,7 +116,7 @@ def things(people, person, model):
     owner, member = people["owner"], people["member"]
     firm = organisation(owner, member, micros=1_000_000)
     found = of_teams(owner, member, firm, model) | of_the_account(owner, member, firm, person())
-    found |= of_scores(owner, found)
+    found |= of_scores(owner, found) | of_batches(owner, found)
     return found | of_contests(owner, person()) | of_bounties(owner, member)
 
 
@@ -152,6 +153,12 @@ def of_scores(owner, found):
     offered = measured(run.version.listing.versions.get(number=2), suite, 1)
     private = measured(owner.listings.get(slug=found["private"]).versions.get(), suite, 1)
     return {"score_id": score.pk, "private_score": private.pk, "measured_id": run.pk, "board": offered.suite.slug}
+
+
+def of_batches(owner, found):
+    own, version = stored_suite([3], owner=owner), owner.listings.get(slug=found["private"]).versions.get()
+    batch = batches.start(user=owner, version=version, suite=own, cap_micros=50_000)
+    return {"batch_id": batch.pk, "own_suite": own.slug, "stores_suite": stored_suite([4]).slug}
 
 
 def of_contests(owner, outsider):

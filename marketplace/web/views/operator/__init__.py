@@ -2,7 +2,7 @@
 
 from django.urls import path
 
-from marketplace.web.views.operator import audit, bounties, contests, directory, payments, queue, tariffs, terms
+from marketplace.web.views.operator import audit, bounties, contests, directory, payments, queue, suites, tariffs, terms
 from marketplace.web.views.operator.console import View, for_operators
 
 _READ = [
@@ -27,6 +27,7 @@ _READ_AND_CHANGE: list[tuple[str, View, str]] = [
     ("/payments/top-ups/<uuid:top_up_id>", payments.one_top_up, "operator-top-up"),
     ("/payments/events/<str:event_id>", payments.one_event, "operator-event"),
     ("/payments/wallets/<int:wallet_id>", payments.one_wallet, "operator-wallet"),
+    ("/suites", suites.overview, "operator-suites"),
     ("/terms", terms.edit, "operator-terms"),
     ("/models", tariffs.overview, "operator-models"),
     ("/models/new", tariffs.add, "operator-add-model"),
