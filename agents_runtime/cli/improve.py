@@ -73,8 +73,7 @@ async def _measure(batch: Batch, record: Record, task: search.Measure) -> None:
 
 def _failure(team: Team, folders: dict[str, CaseFolder], result: Result) -> Failure:
     folder = folders[result.case]
-    entries = [entry for journal in folder.journals() for entry in journal]
-    return failure_of(team, result, entries, lambda file: folder.contents({"work": file})["work"])
+    return failure_of(team, result, folder.journals(), lambda file: folder.contents({"work": file})["work"])
 
 
 async def _consult(batch: Batch, record: Record, task: search.Consult) -> None:

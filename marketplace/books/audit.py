@@ -3,6 +3,7 @@ from collections.abc import Iterator
 from marketplace.bounties import audit as bounties
 from marketplace.contests import audit as contests
 from marketplace.earnings import audit as earnings
+from marketplace.improvements import audit as improvements
 from marketplace.ledger import audit as ledger
 from marketplace.measurements import audit as measurements
 from marketplace.payments import audit as payments
@@ -14,6 +15,7 @@ def faults() -> Iterator[str]:
     yield from ledger.faults()
     yield from runs.faults()
     yield from measurements.faults()
+    yield from improvements.faults()
     yield from earnings.faults()
     yield from bounties.faults()
     yield from payouts.faults()

@@ -64,6 +64,7 @@ INSTALLED_APPS = [
     "marketplace.receipts",
     "marketplace.evidence",
     "marketplace.studio",
+    "marketplace.improvements",
     "marketplace.moderation",
     "marketplace.bounties",
     "marketplace.contests",

@@ -105,7 +105,7 @@ def start_private(
     cases = [case for case in suite.content.cases if case.id in case_ids]
     if not cases or len(cases) != len(set(case_ids)):
         raise refusals.Refusal(f"Choose one or more cases that {suite} has.", field="cases")
-    measurement = open_measurement(_scratch_version(user, team), suite, model, each_micros, cases)
+    measurement = open_measurement(scratch_version(user, team), suite, model, each_micros, cases)
     return _begin(user, organisation, measurement, [], cases, cap_micros)
 
 
@@ -200,7 +200,7 @@ def _require_room(user: User) -> None:
         raise refusals.Conflict(f"You have {MAX_LIVE_BATCHES_PER_USER} batches going. Wait for one, or stop it.")
 
 
-def _scratch_version(user: User, team: Team) -> Version:
+def scratch_version(user: User, team: Team) -> Version:
     new = {"slug": f"batches-{secrets.token_hex(8)}", "visibility": Listing.Visibility.PRIVATE, "is_scratch": True}
     listing, _ = user.listings.get_or_create(name=_SCRATCH, organisation=None, defaults=new)
     return listing.versions.filter(template=team.text).first() or catalog.add_version(listing, team)

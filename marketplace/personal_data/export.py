@@ -47,6 +47,8 @@ _COLUMNS = {
     "measurement__version__number": "version",
     "text__json": "suite",
     "organisation__name": "organisation",
+    "record_json": "record",
+    "suite__slug": "suite",
     "sealed__checks": "checks",
     "source__wallet__currency": "currency",
     "version__listing__slug": "team",

@@ -17,6 +17,7 @@ from marketplace.bounties import posting
 from marketplace.bounties.models import Bounty, Entry, Rule
 from marketplace.catalog.models import Listing
 from marketplace.contests.models import Contest
+from marketplace.improvements.models import Improvement
 from marketplace.installs import services as installs
 from marketplace.installs.models import Install
 from marketplace.measurements import batches
@@ -102,6 +103,7 @@ HOLDINGS = [
     Holding("memories", Memory, "owner", "listing__slug kind topic name text importance used_at fades_at"),
     Holding("skills", SkillVersion, "owner", "name version content created_at"),
     Holding("published-skills", Release, "publisher", "name content licence state rejected_for", _withdraw_skills),
+    Holding("improvements", Improvement, "owner", "id title suite__slug model cap_micros state record_json created_at"),
     Holding("drafts", Draft, "owner", "title text note saved_at"),
     Holding(
         "installs", Install, "party", "listing__slug version__number granted inputs cap_micros price_tag", _uninstall

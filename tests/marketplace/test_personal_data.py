@@ -48,6 +48,7 @@ from marketplace.vault import model_keys
 from marketplace.vault import services as vault
 from tests.support import bounties, runs
 from tests.support.accounts import give_password, reauthenticate, sign_up
+from tests.support.improvements import improvement_of
 from tests.support.listings import published, submitted
 from tests.support.measuring import stored_suite
 from tests.support.orders import zipped
@@ -126,6 +127,7 @@ def ada(person, buyer):
 
     suite = stored_suite(owner=ada, title=MINE)
     batches.start(user=ada, version=ada.sold, suite=suite, cap_micros=50_000)
+    improvement_of(ada, team(MINE, MINE))
     ada.batches.update(state="stopped", ended_at=now)
 
     ada.employer = organisation(buyer, ada)

@@ -48,6 +48,7 @@ from marketplace.vault import services as vault
 from tests.support import bounties, deals, runs
 from tests.support.accounts import give_password, reauthenticate
 from tests.support.carrying import carried
+from tests.support.improvements import improvement_of
 from tests.support.listings import published, submitted
 from tests.support.measuring import measured, stored_suite
 from tests.support.memory import on_this_thread
@@ -141,6 +142,7 @@ def of_teams(owner, member, firm, model):
         "own_install": own_install.pk,
         "install_id": install.pk,
         "draft_id": drafts.create(owner=owner, text=team(STEP)).pk,
+        "improvement_id": improvement_of(owner).pk,
         "rating_id": rating.pk,
         "report_id": report.pk,
         "handle": owner.profile.handle,

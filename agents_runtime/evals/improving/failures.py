@@ -1,14 +1,13 @@
 """What the coach may know of a failed case. It is read from the run's journal, where no hidden check ever is."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from pydantic import BaseModel, ConfigDict
 
 from agents_runtime.core import events
-from agents_runtime.core.journal import Entry
 from agents_runtime.core.text import clip, printable
 from agents_runtime.engine import history
-from agents_runtime.evals.attempts import Result
+from agents_runtime.evals.attempts import Journals, Result
 from agents_runtime.evals.improving import edits
 from agents_runtime.sandbox.kit import project
 from agents_runtime.template import Team
@@ -29,10 +28,8 @@ class Failure(BaseModel):
     lines: list[str] = []  # those of `edits.plain_lines` that were sent
 
 
-def failure_of(
-    team: Team, result: Result, entries: Sequence[Entry], read: Callable[[events.FileRef], bytes]
-) -> Failure:
-    """`entries` are the journal of a run that has ended, after those of any runs that it continues."""
+def failure_of(team: Team, result: Result, journals: Journals, read: Callable[[events.FileRef], bytes]) -> Failure:
+    entries = [entry for journal in journals for entry in journal]
     started, ended = entries[0].event, history.ending(entries)
     assert isinstance(started, events.RunStarted)
     assert ended

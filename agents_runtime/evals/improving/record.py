@@ -86,6 +86,11 @@ class Record(BaseModel):
         return kept[-1] if kept else self.original
 
     @property
+    def lineage(self) -> list[Trial]:
+        """The proposals that the best version is made of: the winner of each generation that had one."""
+        return list({trial.generation: trial for trial in self.trials[1:] if trial.fate is Fate.KEPT}.values())
+
+    @property
     def has_winner(self) -> bool:
         return self.best is not self.original
 

@@ -56,6 +56,8 @@ def begin(
     """Raises BadInput."""
     if not (1 <= generations <= MAX_GENERATIONS and 1 <= proposals <= MAX_PROPOSALS):
         raise BadInput(f"Ask for 1 to {MAX_GENERATIONS} generations, of 1 to {MAX_PROPOSALS} proposals each.")
+    if case_cap_micros <= 0:
+        raise BadInput("The cap for a case must be more than zero.")
     if not edits.offered(team, steps={step.id for step in team.walk()}, lines=()):
         raise BadInput(f"{team.label} has no prompt and no gate, so there is nothing to change.")
     return Record(

@@ -149,10 +149,12 @@ byId("test-run").addEventListener("click", () =>
   act("a test run", async (revision) => location.assign((await post<{ url: string }>(opening.urls.test_run, { revision })).url)),
 );
 
-byId("publish").addEventListener("click", (event) => {
-  event.preventDefault();
-  void act("publishing", () => location.assign((byId("publish") as HTMLAnchorElement).href));
-});
+for (const [id, what] of Object.entries({ improve: "improving", publish: "publishing" })) {
+  byId(id).addEventListener("click", (event) => {
+    event.preventDefault();
+    void act(what, () => location.assign((byId(id) as HTMLAnchorElement).href));
+  });
+}
 
 byId("download").addEventListener("click", () => {
   const anchor = link(URL.createObjectURL(new Blob([editor.text], { type: "application/yaml" })), "");
