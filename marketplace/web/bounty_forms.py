@@ -7,44 +7,16 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
-from agents_runtime.core.errors import BadInput
-from agents_runtime.core.money import parse_usd
 from marketplace.accounts.models import User
 from marketplace.bounties import queries
 from marketplace.bounties.models import CATEGORIES
 from marketplace.catalog.models import Listing
-from marketplace.refusals import Refusal
 from marketplace.web import check_fields
 from marketplace.web.forms import DEFAULT_CAP, cleaned_checks
+from marketplace.web.service_forms import Dollars, ServiceForm
 
 _CATEGORIES = [(each, each.capitalize()) for each in CATEGORIES]
 _LENGTHS = [(1, "1 hour"), (6, "6 hours"), (24, "1 day"), (72, "3 days"), (168, "7 days"), (720, "30 days")]
-
-
-class Dollars(forms.CharField):
-    """Cleans to micros. Left empty, an optional one is zero."""
-
-    widget = forms.TextInput(attrs={"inputmode": "decimal", "autocomplete": "off"})
-    is_dollars = True
-
-    def clean(self, value: Any) -> int:
-        try:
-            return parse_usd(typed) if (typed := super().clean(value)) else 0
-        except BadInput as error:
-            raise forms.ValidationError(str(error)) from error
-
-
-class ServiceForm(forms.Form):
-    def arguments(self) -> dict[str, Any]:
-        """For the service, which has amounts in micros."""
-        return {
-            f"{name}_micros" if isinstance(self.fields[name], Dollars) else name: value
-            for name, value in self.cleaned_data.items()
-        }
-
-    def show(self, refusal: Refusal) -> None:
-        field = (refusal.field or "").removesuffix("_micros")
-        self.add_error(field if field in self.fields else None, str(refusal))
 
 
 class _OnceForm(ServiceForm):

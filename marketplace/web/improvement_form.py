@@ -6,8 +6,6 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
-from agents_runtime.core.errors import BadInput
-from agents_runtime.core.money import parse_usd
 from agents_runtime.evals.improving import search, splitting
 from agents_runtime.evals.improving.record import Record
 from agents_runtime.template import Team
@@ -15,17 +13,10 @@ from marketplace.improvements import services
 from marketplace.measurements import queries as measurements
 from marketplace.refusals import Refusal
 from marketplace.studio.models import Draft
+from marketplace.web.service_forms import Dollars
 
 MIN_CASES = splitting.MIN_TUNING + splitting.MIN_HELD_OUT
 MAX_CASES = 200  # the page links to every run
-
-
-class _Dollars(forms.CharField):
-    def clean(self, value: Any) -> int | None:
-        try:
-            return parse_usd(typed) if (typed := super().clean(value)) else None
-        except BadInput as error:
-            raise forms.ValidationError(str(error)) from error
 
 
 class ImprovementForm(forms.Form):
@@ -36,8 +27,10 @@ class ImprovementForm(forms.Form):
     cases = forms.IntegerField(label="Cases to use, at most", min_value=MIN_CASES, max_value=MAX_CASES)
     generations = forms.IntegerField(min_value=1, max_value=search.MAX_GENERATIONS)
     proposals = forms.IntegerField(label="Proposals in each", min_value=1, max_value=search.MAX_PROPOSALS)
-    case_cap = _Dollars(label="Cap for a case, in dollars", required=False, help_text="Leave it empty for the suite's.")
-    cap = _Dollars(label="Cap, in dollars", error_messages={"required": "Set a cap for all of it."})
+    case_cap = Dollars(
+        label="Cap for a case", required=False, if_empty=None, help_text="Leave it empty for the suite's."
+    )
+    cap = Dollars(error_messages={"required": "Set a cap for all of it."})
 
     plan: Record | None = None
 

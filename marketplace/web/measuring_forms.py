@@ -13,13 +13,13 @@ from agents_runtime.evals import reading
 from agents_runtime.evals.suite import MAX_CASES, Suite
 from marketplace.measurements import queries, suites
 from marketplace.measurements.models import StoredSuite
-from marketplace.web.bounty_forms import Dollars, ServiceForm
+from marketplace.web.service_forms import Dollars, ServiceForm
 
 
 class SuiteForm(ServiceForm):
     file = forms.FileField(
         label="Suite file",
-        help_text=f"A suite in YAML, or HumanEval or sanitized MBPP as published. Up to {reading.MAX_BYTES // MIB} MiB.",
+        help_text=f"YAML, or HumanEval or sanitized MBPP as published. Up to {reading.MAX_BYTES // MIB} MiB.",
     )
     every = forms.IntegerField(
         label="Take every Nth case",

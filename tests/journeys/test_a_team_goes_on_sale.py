@@ -3,8 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import NARROW, WIDE, is_accessible, launch, sign_up
-from tests.support.mail import latest_link
+from tests.support.browser import NARROW, WIDE, Person, launch
 
 FIRST = """\
 format: 1
@@ -22,34 +21,6 @@ steps:
   - {{id: speech, role: writer, ask: "{{{{ minutes }}}} minutes on {{{{ goal }}}}", writes: speech.md}}
 """
 ADDED = "optional_tools: [fetch]\nhosts: [quotes.example]\n"
-
-
-class Person:
-    """Someone with an account, and a browser of their own at one width."""
-
-    def __init__(self, browser, store, look):
-        scheme, width = self.look = look
-        self.page = browser.new_page(base_url=store.url, color_scheme=scheme, viewport={"width": width, "height": 800})
-        self.errors = []
-        self.page.on("pageerror", lambda error: self.errors.append(error))
-        self.page.goto("/accounts/signup/")
-        self.address = sign_up(self.page)
-        self.page.goto(latest_link(store, self.address))
-        self.press("Confirm")
-
-    def press(self, name):
-        self.page.get_by_role("button", name=name, exact=True).click()
-
-    def follow(self, name, *, exact=False):
-        self.page.get_by_role("link", name=name, exact=exact).first.click()
-
-    def fill(self, label, text):
-        self.page.get_by_label(label).fill(text)
-
-    def sees(self, *texts):
-        for text in texts:
-            expect(self.page.get_by_role("main")).to_contain_text(text)
-        assert is_accessible(self.page, [self.look])
 
 
 @pytest.mark.parametrize("look", [WIDE, NARROW], ids=["wide", "375 px"])
@@ -73,7 +44,7 @@ def test_from_an_empty_studio_to_an_updated_install(page, store, model, look):
 
     buyer.page.goto(f"/teams?q=toastmaster+{look[1]}")
     expect(buyer.page.get_by_role("link", name=title)).to_have_count(0)
-    approve(moderator, f"{title}, version 1", "secret ingredient")
+    moderator.approve(f"{title}, version 1", "secret ingredient")
 
     find_install_and_run(buyer, title, model)
     buyer.follow(title)
@@ -98,7 +69,7 @@ def test_from_an_empty_studio_to_an_updated_install(page, store, model, look):
     creator.fill("What changed", "It can look up quotations.")
     creator.press("Publish")
     creator.sees("In review")
-    approve(moderator, f"{title}, version 2", "hosts: [quotes.example]")
+    moderator.approve(f"{title}, version 2", "hosts: [quotes.example]")
 
     update(buyer)
     assert [person.errors for person in people] == [[], [], []]
@@ -113,17 +84,6 @@ def type_and_publish(creator, text):
     expect(creator.page.locator("#diagram .stage-name")).to_have_text(["Speech"])
     creator.follow("Publish")
     creator.page.wait_for_url("**/publish")
-
-
-def approve(moderator, name, evidence):
-    moderator.page.goto("/")
-    moderator.press("More")
-    moderator.follow("Operator")
-    moderator.sees(name)
-    moderator.follow(name)
-    moderator.sees(evidence)
-    moderator.press("Approve")
-    expect(moderator.page.get_by_role("status")).to_contain_text("pproved")
 
 
 def find_install_and_run(buyer, title, model):

@@ -5,6 +5,8 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
+from tests.support.mail import latest_link
+
 AXE = Path(__file__).parents[2] / "frontend/node_modules/axe-core/axe.min.js"
 NARROW, WIDE = ("dark", 375), ("light", 1280)
 
@@ -33,3 +35,41 @@ def is_accessible(page, looks=(NARROW, WIDE)):
         ] == []
         assert page.evaluate("document.documentElement.scrollWidth") <= width
     return True
+
+
+class Person:
+    """Someone with an account, and a browser of their own at one width."""
+
+    def __init__(self, browser, store, look):
+        scheme, width = self.look = look
+        self.page = browser.new_page(base_url=store.url, color_scheme=scheme, viewport={"width": width, "height": 800})
+        self.errors = []
+        self.page.on("pageerror", lambda error: self.errors.append(error))
+        self.page.goto("/accounts/signup/")
+        self.address = sign_up(self.page)
+        self.page.goto(latest_link(store, self.address))
+        self.press("Confirm")
+
+    def press(self, name):
+        self.page.get_by_role("button", name=name, exact=True).click()
+
+    def follow(self, name, *, exact=False):
+        self.page.get_by_role("link", name=name, exact=exact).first.click()
+
+    def fill(self, label, text):
+        self.page.get_by_label(label).fill(text)
+
+    def sees(self, *texts):
+        for text in texts:
+            expect(self.page.get_by_role("main")).to_contain_text(text)
+        assert is_accessible(self.page, [self.look])
+
+    def approve(self, name, evidence):
+        self.page.goto("/")
+        self.press("More")
+        self.follow("Operator")
+        self.sees(name)
+        self.follow(name)
+        self.sees(evidence)
+        self.press("Approve")
+        expect(self.page.get_by_role("status")).to_contain_text("pproved")
