@@ -77,7 +77,7 @@ DATASETS = (
         {
             "name": "humaneval",
             "title": "HumanEval",
-            "summary": "Python functions to complete from a docstring. By Chen et al. (2021), under the MIT licence.",
+            "summary": "Python functions from docstrings, in the format of HumanEval (Chen et al., 2021; MIT licence).",
             "effort_minutes": 5,
         },
         "entry_point",
@@ -87,7 +87,7 @@ DATASETS = (
         {
             "name": "mbpp",
             "title": "MBPP",
-            "summary": "Python functions to write from a sentence and a test. By Austin et al. (2021), CC BY 4.0.",
+            "summary": "Python functions from a sentence, in the format of MBPP (Austin et al., 2021; CC BY 4.0).",
             "effort_minutes": 3,
         },
         "test_list",

@@ -28,7 +28,7 @@ class ImprovementForm(forms.Form):
     generations = forms.IntegerField(min_value=1, max_value=search.MAX_GENERATIONS)
     proposals = forms.IntegerField(label="Proposals in each", min_value=1, max_value=search.MAX_PROPOSALS)
     case_cap = Dollars(
-        label="Cap for a case", required=False, if_empty=None, help_text="Leave it empty for the suite's."
+        label="Cap for a case", required=False, if_empty=None, help_text="If empty, the suite's."
     )
     cap = Dollars(error_messages={"required": "Set a cap for all of it."})
 

@@ -13,7 +13,7 @@ PUBLISHED = f"{TEAM}title: Careful coder\nsummary: Writes one function.\ncategor
 
 def test_a_score_reaches_the_listing_and_the_leaderboard(page, store, model, tmp_path):
     (tmp_path / "times.jsonl").write_bytes(as_human_eval((2, 3)))
-    assert store.command("add-suite", str(tmp_path / "times.jsonl")).returncode == 0
+    suite = re.search(r"/suites/([\w-]+)", store.command("add-suite", str(tmp_path / "times.jsonl")).stdout)[1]
     creator, moderator = (Person(page.context.browser, store, WIDE) for _ in range(2))
     store.customer(moderator.address, "0", "--operator").close()
     model.script = right_about_three_only_for_the_team
@@ -23,8 +23,8 @@ def test_a_score_reaches_the_listing_and_the_leaderboard(page, store, model, tmp
     creator.page.goto(f"/teams/{slug}")
     creator.sees("This version has no score yet")
     creator.follow("Measure this version")
-    creator.page.get_by_label("Suite", exact=True).select_option(label="times (2 cases)")
-    creator.sees("A case of times costs at most")
+    creator.page.get_by_label("Suite", exact=True).select_option(suite)
+    creator.sees("A case of HumanEval costs at most")
     creator.fill("Cap", "5")
     creator.press("Start measuring")
     creator.sees("Finished", "6 of 6 scored")
@@ -38,12 +38,12 @@ def test_a_score_reaches_the_listing_and_the_leaderboard(page, store, model, tmp
     submit(creator, slug)
     moderator.approve("Careful coder, version 1", "You write functions")
     page.goto(f"/teams/{slug}")
-    page.get_by_role("link", name="Leaderboard of times").click()
+    page.get_by_role("link", name="Leaderboard of HumanEval").click()
     expect(page.get_by_role("img", name="Success against cost")).to_contain_text("Careful coder passes 100%")
     expect(page.get_by_role("rowheader").get_by_role("link")).to_have_text(["Careful coder", "Retry", "Solo"])
     page.get_by_role("link", name="2 of 2").click()
     page.locator("a[href^='/measured/']").first.click()
-    expect(page.get_by_role("main")).to_contain_text("Case Own/2 of times: passed")
+    expect(page.get_by_role("main")).to_contain_text("Case Own/2 of HumanEval: passed")
     assert creator.errors == []
 
 
@@ -58,7 +58,7 @@ def submit(creator, slug):
     creator.fill("Name", "Measured works")
     creator.fill("Handle", "measured-works")
     creator.page.get_by_label("Handle").press("Enter")
-    creator.sees("Measured works")
+    creator.sees("Your profile is saved")
     creator.page.goto(f"/studio/teams/{slug}")
     creator.press("Submit version 1 as public")
     creator.sees("In review")
@@ -71,6 +71,7 @@ def test_a_draft_is_improved_and_the_better_one_opens_in_the_studio(page, store,
     creator.page.get_by_label("Suite file").set_input_files(tmp_path / "sums.yaml")
     creator.press("Add the suite")
     creator.sees("What a team is asked")
+    suite = creator.page.url.rpartition("/")[2]
 
     creator.follow("Studio")
     creator.press("New team")
@@ -78,9 +79,9 @@ def test_a_draft_is_improved_and_the_better_one_opens_in_the_studio(page, store,
     creator.page.get_by_role("textbox", name="Team file").press("Control+A")
     creator.page.keyboard.insert_text(improving.TEAM)
     creator.follow("Improve", exact=True)
-    creator.page.get_by_label("Suite", exact=True).select_option(index=creator.page.locator("option").count() - 1)
+    creator.page.get_by_label("Suite", exact=True).select_option(suite)
     creator.sees("It tunes on 2 cases and holds out 6")
-    creator.fill("Cap", "0.20")
+    creator.page.get_by_label("Cap", exact=True).fill("0.20")
     creator.press("Start")
     creator.sees("6 gained and 0 lost", improving.TRICK)
     creator.press("Open as a draft")
