@@ -165,7 +165,7 @@ class TeamSearchSerializer(WhichModelSerializer):
 
 def _list_of(shape: type[Shape]) -> Shape:
     fields = {"results": shape(many=True), "next": serializers.URLField(allow_null=True)}
-    return inline_serializer(f"{shape.__name__.removesuffix('Serializer')}List", fields)  # type: ignore[arg-type]
+    return inline_serializer(f"{shape.__name__.removesuffix('Serializer')}List", fields)
 
 
 class _Public(APIView):

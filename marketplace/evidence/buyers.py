@@ -45,7 +45,8 @@ def _outcomes(version: Version) -> list[tuple[int, bool]]:
     place = Window(RowNumber(), partition_by="owner", order_by="-created_at")
     recent = Run.objects.filter(pk__in=read).alias(place=place).filter(place__lte=MAX_RUNS_OF_A_BUYER)
     counts = ~DID_NO_WORK & ~Q(stop_reason__in=[reason.value for reason in OUTAGES])
-    rows = recent.order_by("-created_at").values_list("pk", "continues", "owner", "verdict", counts)[:MAX_RUNS]
+    newest = recent.annotate(counts=counts).order_by("-created_at")
+    rows = newest.values_list("pk", "continues", "owner", "verdict", "counts")[:MAX_RUNS]
     first_of: dict[UUID, UUID] = {}
     outcomes: dict[UUID, tuple[int, bool]] = {}
     for run_id, continues, buyer_id, verdict, is_counted in reversed(list(rows)):

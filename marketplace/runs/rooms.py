@@ -13,7 +13,7 @@ from agents_runtime.evals.attempts import model_label
 from agents_runtime.memory import sqlite
 from agents_runtime.memory.keeper import Keeper
 from agents_runtime.memory.shelf import Shelf
-from agents_runtime.providers.settings import TIERS
+from agents_runtime.providers.settings import TIERS, Endpoints
 from marketplace import database
 from marketplace.refusals import Conflict
 from marketplace.runs.journal import lost_with_the_database
@@ -36,9 +36,10 @@ def supplies(stores: Supply) -> dict[str, Supply]:
     """
     if not stores.endpoints:
         return {}
-    tiers = {tier: stores.endpoints[tier] for tier in TIERS}
+    tiers: Endpoints = {tier: stores.endpoints[tier] for tier in TIERS}
+    alone: list[Endpoints] = [dict.fromkeys(TIERS, each) for each in stores.endpoints.values()]
     found: dict[str, Supply] = {}
-    for endpoints in (tiers, *(dict.fromkeys(TIERS, each) for each in stores.endpoints.values())):
+    for endpoints in (tiers, *alone):
         supply = replace(stores, endpoints=endpoints)
         found.setdefault(model_label(supply.specs), supply)
     return found

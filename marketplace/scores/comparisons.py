@@ -94,8 +94,9 @@ def to_publish(listing: Listing, text: str, *, number: int | None = None) -> Com
         earlier = earlier.filter(number__lt=number)
     approved = earlier.filter(state=Version.State.APPROVED)
     measured = (approved if approved.exists() else earlier).filter(Exists(_scores().filter(version=OuterRef("pk"))))
-    before = measured.exclude(template=text).first()
-    return before and _compared(before, _scores().filter(version__listing=listing, version__template=text))
+    if not (before := measured.exclude(template=text).first()):
+        return None
+    return _compared(before, _scores().filter(version__listing=listing, version__template=text))
 
 
 def of_version(version: Version) -> Comparison | None:

@@ -11,6 +11,7 @@ from agents_runtime.evals.improving.record import Record
 from agents_runtime.template import Team
 from marketplace.improvements import services
 from marketplace.measurements import queries as measurements
+from marketplace.measurements.models import StoredSuite
 from marketplace.refusals import Refusal
 from marketplace.studio.models import Draft
 from marketplace.web.service_forms import Dollars
@@ -23,13 +24,11 @@ class ImprovementForm(forms.Form):
     """Unless it `is_order`, it is a preview: fields that are left out have their defaults, and no cap is needed."""
 
     revision = forms.IntegerField(widget=forms.HiddenInput)
-    suite = forms.ModelChoiceField(None, to_field_name="slug", empty_label=None)
+    suite: "forms.ModelChoiceField[StoredSuite]" = forms.ModelChoiceField(None, to_field_name="slug", empty_label=None)
     cases = forms.IntegerField(label="Cases to use, at most", min_value=MIN_CASES, max_value=MAX_CASES)
     generations = forms.IntegerField(min_value=1, max_value=search.MAX_GENERATIONS)
     proposals = forms.IntegerField(label="Proposals in each", min_value=1, max_value=search.MAX_PROPOSALS)
-    case_cap = Dollars(
-        label="Cap for a case", required=False, if_empty=None, help_text="If empty, the suite's."
-    )
+    case_cap = Dollars(label="Cap for a case", required=False, if_empty=None, help_text="If empty, the suite's.")
     cap = Dollars(error_messages={"required": "Set a cap for all of it."})
 
     plan: Record | None = None

@@ -83,7 +83,8 @@ def _runs(purse: Purse, ids: set[str]) -> Links:
         yield str(run.pk), Link(run.version.listing.title, reverse("listing", args=[run.version.listing.slug]))
     for run in queries.runs_of(purse.user).filter(pk__in=ids):
         yield str(run.pk), Link("Receipt", reverse("receipt", args=[run.pk]), run.goal)
-    for run_id, batch_id in purse.user.batches.filter(runs__in=ids, runs__is_judging=True).values_list("runs", "pk"):
+    judges = runs.Run.objects.filter(pk__in=ids, is_judging=True, batches__owner=purse.user)
+    for run_id, batch_id in judges.values_list("pk", "batches"):
         yield str(run_id), Link("Judging a case", reverse("batch", args=[batch_id]))
 
 

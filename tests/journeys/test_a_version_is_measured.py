@@ -38,6 +38,7 @@ def test_a_score_reaches_the_listing_and_the_leaderboard(page, store, model, tmp
     submit(creator, slug)
     moderator.approve("Careful coder, version 1", "You write functions")
     page.goto(f"/teams/{slug}")
+    expect(page.get_by_role("region", name="Scores").get_by_role("img", name="Passed 100%")).to_be_visible()
     page.get_by_role("link", name="Leaderboard of HumanEval").click()
     expect(page.get_by_role("img", name="Success against cost")).to_contain_text("Careful coder passes 100%")
     expect(page.get_by_role("rowheader").get_by_role("link")).to_have_text(["Careful coder", "Retry", "Solo"])
