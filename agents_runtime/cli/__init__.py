@@ -50,6 +50,7 @@ def add_batch_options(command: argparse.ArgumentParser) -> None:
     command.add_argument("--limit", metavar="N", type=_count, help="at most so many cases")
     command.add_argument("--cap", metavar="USD", help="the most that all of it may cost (default: each case's cap)")
     command.add_argument("--case-cap", metavar="USD", help="the most for one case (default: the suite's)")
+    command.add_argument("--at-once", metavar="N", type=_count, default=4, help="cases side by side (default: 4)")
     command.add_argument("--out", metavar="DIR", type=Path, help="where the runs are kept; give it again to resume")
     command.add_argument("--json", action="store_true", help="print the result as one JSON object")
 

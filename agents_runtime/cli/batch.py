@@ -30,7 +30,7 @@ from agents_runtime.providers.connections import Connections
 from agents_runtime.sandbox.bubblewrap import Bubblewrap, require_sandbox
 from agents_runtime.template import Team
 
-MAX_AT_ONCE = 4
+MAX_AT_ONCE = 64
 
 T = TypeVar("T")
 
@@ -44,6 +44,7 @@ class Plan:
     out: Path | None
     inputs: dict[str, str] = field(default_factory=dict)  # each for the teams that have it
     every: int = 1
+    at_once: int = 1
 
     @classmethod
     def of(cls, arguments: Namespace, *teams: Team) -> "Plan":
@@ -57,7 +58,10 @@ class Plan:
             arguments.out,
             _inputs(getattr(arguments, "input", ()), teams),
             arguments.every,
+            arguments.at_once,
         )
+        if plan.at_once > MAX_AT_ONCE:
+            raise BadInput(f"--at-once can be at most {MAX_AT_ONCE}.")
         if plan.cap_micros is not None and plan.cap_micros < (most := max(map(plan.most_micros, plan.cases))):
             needed = format_usd(most)
             raise BadInput(f"--cap is less than the {needed} that one case sets aside. Raise it, or lower --case-cap.")
@@ -106,7 +110,7 @@ class Batch:
         self.unfinished = ""  # why no more cases are started
         self._held_micros = 0
         self._changed = asyncio.Condition()
-        self._at_once = min(MAX_AT_ONCE, *(each.provider.concurrency for each in endpoints.values()))
+        self._at_once = min(plan.at_once, *(each.provider.concurrency for each in endpoints.values()))
         self._halts: set[Halt] = set()
         self._is_stopped = False
 

@@ -15,6 +15,7 @@ from agents_runtime.testing.model_server import Answer
 from tests.support import tool_solutions
 from tests.support.commands import model_settings
 from tests.support.suites import CANARY, TEAM, as_human_eval, solution, solving
+from tests.support.waiting import PATIENCE_S
 
 
 @pytest.fixture
@@ -42,6 +43,13 @@ def test_a_team_is_scored_by_checks_that_it_never_sees(command, model):
     kept = [path.read_text() for path in Path("out").rglob("*") if path.is_file()]
     assert any("def times_2" in text for text in kept)
     assert not any(CANARY in text for text in [*kept, *(request.text for request in model.requests)])
+
+
+def test_as_many_cases_run_at_once_as_are_asked_for(command, model):
+    Path("suite.jsonl").write_bytes(as_human_eval(range(2, 7)))
+    everyone = threading.Barrier(5, timeout=PATIENCE_S)
+    model.script = lambda request: (everyone.wait(), solving(2)(request))[1]
+    assert (command("--json", "--at-once", "5")[1]["total"], everyone.broken) == (5, False)
 
 
 def test_teams_stand_side_by_side_and_a_finished_case_is_not_paid_for_twice(command, model):
@@ -154,6 +162,7 @@ def test_a_skill_is_given_repaired_and_carried_along_its_series(command, model):
         (["--suite", "nothing"], "neither a file nor a built-in suite"),
         (["--input", "size=smallest"], "no team here has an input 'size'"),
         (["--against", "autopilot", "--input", "size=tiny"], "smallest"),
+        (["--at-once", "65"], "at most 64"),
         (["--out", "."], "holds other files"),
     ],
 )

@@ -1,4 +1,4 @@
-"""The command lines of `try-examples` and `choose-function`."""
+"""The command lines of `try-examples`, `restate-function` and `choose-function`."""
 
 import argparse
 import json
@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from . import choice, mending, trial
+from . import choice, mending, restating, trial
 from .request import Example, Request, calls_in
 
 COMMAND_S = 5
@@ -59,6 +59,13 @@ def _of_command(command: str, expected: str) -> str:
     return (
         "" if is_right else f"`{command}` printed `{printed[: trial.MAX_SHOWN_CHARS]}`, but should print `{expected}`."
     )
+
+
+def restate_function() -> int:
+    about = "Prints the request on standard input, with a function's outline and docstring put into words."
+    argparse.ArgumentParser(prog="restate-function", description=about).parse_args()
+    print(restating.in_words(sys.stdin.read()))
+    return 0
 
 
 def choose_function() -> int:

@@ -48,6 +48,10 @@ def blocks_in(text: str) -> list[str]:
     return _BLOCK.findall(text) or [text]
 
 
+def outside_blocks(text: str) -> str:
+    return _BLOCK.sub("", text).strip() if _BLOCK.search(text) else ""
+
+
 def parsed(source: str) -> ast.Module | None:
     with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
         return ast.parse(source)
