@@ -56,6 +56,11 @@ steps:
     run: try-examples --list
     stdin: "{{ goal }}"
 
+  - id: words
+    title: Put the request into words
+    run: restate-function
+    stdin: "{{ goal }}"
+
   - id: calls
     title: Think of inputs
     when: not examples.passed
@@ -76,11 +81,11 @@ steps:
         title: Write a draft
         role: smith
         ask: |
-          {{ goal }}
+          {{ words.output if words.passed and turn.index in [1, 3, 5, 7] else goal }}
 
           {{ approaches[turn.index] }}
         writes: main.py
-        max_tokens: 1500
+        max_tokens: 1000
         if_unusable: skip
       - id: pool
         title: Add it to the others

@@ -1,11 +1,11 @@
-"""`try-examples` and `choose-function`."""
+"""`try-examples`, `restate-function` and `choose-function`."""
 
 import ast
 import json
 
 import pytest
 
-from agents_runtime.sandbox.kit.examples import mending, mutants, probes
+from agents_runtime.sandbox.kit.examples import mending, mutants, probes, restating
 from agents_runtime.sandbox.kit.examples.request import Request, calls_in
 from tests.support.kit import tool
 
@@ -121,6 +121,22 @@ async def test_a_program_is_tried():
         1,
         "`python main.py b` printed `B`, but should print `b`.\nIt passes 1 of 2 examples.\nscore: 2\n",
     )
+
+
+def test_a_restated_outline_keeps_the_words_and_the_helpers_around_it():
+    code = 'import math\n\n@cache\ndef root(n: int) -> float:\n    """Its root."""\n    pass\n'
+    assert restating.in_words(f"Be quick.\n```python\n{code}```\nNo loops.").split("\n\n") == [
+        "Be quick.",
+        "No loops.",
+        "This code is already there:\n```python\nimport math\n```",
+        "The function starts with `def root(n: int) -> float:`",
+        "Its root.",
+    ]
+
+
+@pytest.mark.parametrize("text", [DOUBLE, "", "def f(n):", 'def f(n):\n    """Fix me."""\n    return 1'])
+def test_any_other_request_is_restated_as_it_is(text):
+    assert restating.in_words(text) == text
 
 
 async def chosen(bodies, *options, request=DOUBLE, **more):

@@ -47,3 +47,11 @@ async def test_with_no_example_the_smith_asks_for_inputs(bench, model):
     model.script = lambda request: "double(3)" if "three calls" in request.last else drafts(request)
     assert (await run(bench, "function-smith", "Complete it.\n```python\ndef double(n):\n```")).verdict == "verified"
     assert len(model.requests) == 4
+
+
+async def test_every_other_draft_of_an_outline_is_asked_for_in_words(bench, model):
+    model.script = drafting("n", "n * 2", "n + n")
+    goal = 'Complete it.\n```python\ndef double(n):\n    """Doubles.\n    >>> double(2)\n    4\n    """\n```'
+    assert (await run(bench, "function-smith", goal)).verdict == "verified"
+    assert ['"""' in request.last for request in model.requests] == [True, False, True]
+    assert "starts with `def double(n):`\n\nDoubles.\n>>> double(2)\n4" in model.requests[1].last

@@ -1,4 +1,4 @@
-"""Puts a request to complete a function into words. Shown a docstring, a small model spends its reply copying it."""
+"""Puts a request to complete a function into words, so that a team has two ways to ask for it."""
 
 import ast
 import copy
