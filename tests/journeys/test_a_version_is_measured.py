@@ -5,7 +5,7 @@ import re
 from playwright.sync_api import expect
 
 from tests.support import improving
-from tests.support.browser import WIDE, Person
+from tests.support.browser import WIDE, Person, is_accessible
 from tests.support.suites import CANARY, TEAM, as_human_eval, solution
 
 PUBLISHED = f"{TEAM}title: Careful coder\nsummary: Writes one function.\ncategory: software\nlicence: MIT\n"
@@ -41,7 +41,8 @@ def test_a_score_reaches_the_listing_and_the_leaderboard(page, store, model, tmp
     expect(page.get_by_role("region", name="Scores").get_by_role("img", name="Passed 100%")).to_be_visible()
     page.get_by_role("link", name="Leaderboard of HumanEval").click()
     expect(page.get_by_role("img", name="Success against cost")).to_contain_text("Careful coder passes 100%")
-    expect(page.get_by_role("rowheader").get_by_role("link")).to_have_text(["Careful coder", "Retry", "Solo"])
+    first, *tied = page.get_by_role("rowheader").get_by_role("link").all_inner_texts()
+    assert (first, sorted(tied), is_accessible(page)) == ("Careful coder", ["Retry", "Solo"], True)
     page.get_by_role("link", name="2 of 2").click()
     page.locator("a[href^='/measured/']").first.click()
     expect(page.get_by_role("main")).to_contain_text("Case Own/2 of HumanEval: passed")
