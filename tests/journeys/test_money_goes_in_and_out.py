@@ -2,8 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.journeys.test_a_team_goes_on_sale import Person, approve
-from tests.support.browser import NARROW, WIDE, launch
+from tests.support.browser import NARROW, WIDE, Person, launch
 from tests.support.teams import team
 from tests.support.waiting import until
 
@@ -69,7 +68,7 @@ def put_on_sale(store, creator, operator):
     creator.page.goto(f"/studio/teams/{slug}")
     creator.press("Submit version 1 as unlisted")
     expect(creator.page.get_by_role("main")).to_contain_text("Waiting for an operator")
-    approve(operator, "Dear poet, version 1", "verse.md")
+    operator.approve("Dear poet, version 1", "verse.md")
     return slug
 
 

@@ -7,8 +7,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from tests.journeys.test_a_team_goes_on_sale import Person
-from tests.support.browser import NARROW, WIDE
+from tests.support.browser import NARROW, WIDE, Person
 from tests.support.teams import team
 
 RIGHT = "import sys\nprint(int(sys.argv[1]) * int(sys.argv[2]) if sys.argv[1:] else 'usage: main.py A B')\n"
