@@ -30,6 +30,9 @@ def main(argv: Sequence[str] | None = None, *, more_commands: Callable[[AddComma
     _add_commands(add)
     for kept in (memories, secrets, skills):
         kept.add_command(add)
+    completion = add("completion", f"{__name__}.completion:print_script", "Print a script that completes commands.")
+    completion.add_argument("shell", choices=("bash", "zsh", "fish"))
+    completion.set_defaults(parser=parser)
     arguments = parser.parse_args(argv)
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
@@ -42,6 +45,17 @@ def main(argv: Sequence[str] | None = None, *, more_commands: Callable[[AddComma
         return EXIT_BAD_INPUT if isinstance(error, BadInput) else EXIT_FAILED
     except KeyboardInterrupt:
         return EXIT_INTERRUPTED
+
+
+def add_order_options(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--input", metavar="NAME=VALUE", action="append", default=[], help="one of the team's inputs")
+    command.add_argument(
+        "--grant", metavar="TOOL", action="append", default=[], help="a tool that reaches beyond the run"
+    )
+    command.add_argument("--host", metavar="HOST", action="append", default=[], help="a host that its tools may reach")
+    command.add_argument(
+        "--unasked", metavar="TOOL", action="append", default=[], help="let it act without your approval"
+    )
 
 
 def add_batch_options(command: argparse.ArgumentParser) -> None:
@@ -71,7 +85,6 @@ def _add_commands(add: AddCommand) -> None:
     run.add_argument("--resume", action="store_true", help="go on from the journal in DIR, paying only for new steps")
     run.add_argument("--accept", metavar="CMD", help="a shell command, hidden from the team, that must exit 0")
     run.add_argument("--checks", metavar="FILE", type=Path, help="hidden rows, commands and tests, as YAML or JSON")
-    run.add_argument("--input", metavar="NAME=VALUE", action="append", default=[], help="one of the team's inputs")
     run.add_argument(
         "--from",
         dest="start",
@@ -84,9 +97,7 @@ def _add_commands(add: AddCommand) -> None:
     )
     run.add_argument("--ask", action="store_true", help="let the team ask you questions; the run then ends as waiting")
     run.add_argument("--person", metavar="ROLE", action="append", default=[], help="play this role yourself")
-    run.add_argument("--grant", metavar="TOOL", action="append", default=[], help="a tool that reaches beyond the run")
-    run.add_argument("--host", metavar="HOST", action="append", default=[], help="a host that its tools may reach")
-    run.add_argument("--unasked", metavar="TOOL", action="append", default=[], help="let it act without your approval")
+    add_order_options(run)
     going_on = run.add_mutually_exclusive_group()
     going_on.add_argument("--answer", metavar="TEXT", help="with --resume: your answer to the team's question")
     going_on.add_argument("--no-answer", action="store_true", help="with --resume: let the team decide")

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeVar
 
-from agents_runtime.cli import belongings, hiring, models, ordering, progress
+from agents_runtime.cli import options, progress
 from agents_runtime.core.errors import BadInput
 from agents_runtime.core.events import RunEnded
 from agents_runtime.core.journal import JournalLost
@@ -28,6 +28,7 @@ from agents_runtime.language.sections import suggest
 from agents_runtime.providers import settings
 from agents_runtime.providers.connections import Connections
 from agents_runtime.sandbox.bubblewrap import Bubblewrap, require_sandbox
+from agents_runtime.standalone import belongings, hiring, models
 from agents_runtime.template import Team
 
 MAX_AT_ONCE = 64
@@ -53,8 +54,8 @@ class Plan:
         plan = cls(
             suite,
             suite.sample(every=arguments.every, limit=arguments.limit).cases,
-            suite.case_cap_micros if each is None else ordering.dollars(each, "--case-cap"),
-            None if cap is None else ordering.dollars(cap, "--cap"),
+            suite.case_cap_micros if each is None else options.dollars(each, "--case-cap"),
+            None if cap is None else options.dollars(cap, "--cap"),
             arguments.out,
             _inputs(getattr(arguments, "input", ()), teams),
             arguments.every,
@@ -244,7 +245,7 @@ def carry_out(plan: Plan, work: Callable[[Batch], Awaitable[T]]) -> T:
 
     require_sandbox()
     with ExitStack() as stack:
-        endpoints = stack.enter_context(models.served(settings.configured()))
+        endpoints = stack.enter_context(models.served(settings.configured(), progress.say))
         model = attempts.model_label({tier: each.spec for tier, each in endpoints.items()})
         folder = BatchFolder(plan.out or Path(tempfile.mkdtemp(prefix="agentstore-batch-")))
         conditions = Conditions(

@@ -4,7 +4,7 @@ import json
 from argparse import Namespace
 from collections.abc import Mapping, Sequence
 
-from agents_runtime.cli import EXIT_FAILED, ordering, progress
+from agents_runtime.cli import EXIT_FAILED, progress
 from agents_runtime.cli.batch import Batch, Plan, carry_out
 from agents_runtime.core.money import format_usd
 from agents_runtime.core.text import printable
@@ -12,11 +12,12 @@ from agents_runtime.evals import figures
 from agents_runtime.evals.attempts import Result
 from agents_runtime.evals.statistics import Difference
 from agents_runtime.evals.summary import summarise
+from agents_runtime.standalone import naming
 from agents_runtime.template import Team
 
 
 def bench(arguments: Namespace) -> int:
-    named = map(ordering.team_named, [arguments.team, *arguments.against])
+    named = map(naming.team_named, [arguments.team, *arguments.against])
     teams = list({team.text: team for team in named}.values())
     plan = Plan.of(arguments, *teams)
     most = len(teams) * sum(map(plan.most_micros, plan.cases))

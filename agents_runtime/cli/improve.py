@@ -4,7 +4,7 @@ import json
 from argparse import Namespace
 from functools import partial
 
-from agents_runtime.cli import EXIT_FAILED, ordering, progress
+from agents_runtime.cli import EXIT_FAILED, progress
 from agents_runtime.cli.batch import Batch, Plan, carry_out
 from agents_runtime.core.errors import BadInput
 from agents_runtime.core.money import format_usd
@@ -14,6 +14,7 @@ from agents_runtime.evals.batch_folder import CaseFolder, read_stored, write_sto
 from agents_runtime.evals.improving import report, search
 from agents_runtime.evals.improving.failures import Failure, failure_of
 from agents_runtime.evals.improving.record import FORMAT, Fate, Record
+from agents_runtime.standalone import naming
 from agents_runtime.template import Team
 
 RECORD = "improvement.json"
@@ -24,7 +25,7 @@ BAR_WIDTH = 30
 def improve(arguments: Namespace) -> int:
     if arguments.cap is None:
         raise BadInput("Give --cap: the most that the whole search may cost.")
-    team = ordering.team_named(arguments.team)
+    team = naming.team_named(arguments.team)
     plan = Plan.of(arguments, team)
     sizes = {name: getattr(arguments, name) for name in ("seed", "held_out", "generations", "proposals")}
     fresh = search.begin(team, plan.cases, case_cap_micros=plan.case_cap_micros, **sizes)

@@ -2,36 +2,30 @@
 
 from argparse import Namespace
 from dataclasses import replace
-from pathlib import Path
 
 from agents_runtime import teams
-from agents_runtime.cli import progress
+from agents_runtime.cli import options, progress
 from agents_runtime.core.errors import BadInput
 from agents_runtime.core.journal import Entry
-from agents_runtime.core.money import parse_usd
-from agents_runtime.core.sandbox import MIB
 from agents_runtime.core.tools import Grants
 from agents_runtime.engine import changes
 from agents_runtime.engine.checks import holds_any_of, load_checks
 from agents_runtime.engine.order import Order, clean_goal
 from agents_runtime.engine.run_folder import RunFolder
 from agents_runtime.engine.terms import Terms
-from agents_runtime.language.document import read_text
-from agents_runtime.language.sections import suggest
+from agents_runtime.standalone import naming
 from agents_runtime.steps.scope import BUYER
-from agents_runtime.template import Team, input_files, parse_own_team
-from agents_runtime.template.inputs import cleaned
+from agents_runtime.template import input_files, parse_own_team
 from agents_runtime.verify.acceptance import Acceptance
-from agents_runtime.workspace.archive import MAX_ZIP_BYTES, read_zip
 from agents_runtime.workspace.files import Workspace
-from agents_runtime.workspace.project import Project, read_folder
+from agents_runtime.workspace.project import Project
 
 
 def new_order(arguments: Namespace) -> tuple[Order, Project]:
     _require_agreement(arguments)
-    cap_micros = dollars(arguments.cap, "--cap")
-    team = team_named(arguments.team)
-    inputs, given_files = _inputs(arguments.input, team)
+    cap_micros = options.dollars(arguments.cap, "--cap")
+    team = naming.team_named(arguments.team)
+    inputs, given_files = naming.inputs_of(team, options.pairs(arguments.input), called="--input")
     terms = Terms(
         inputs=inputs,
         files=given_files.manifest(),
@@ -45,7 +39,7 @@ def new_order(arguments: Namespace) -> tuple[Order, Project]:
     order = Order(team, clean_goal(arguments.goal), cap_micros, arguments.accept, terms)
     if arguments.start is None:
         return order, Project(given_files)
-    project = _project(arguments.start, arguments.out)
+    project = naming.project_at(arguments.start, except_for=arguments.out, called="--from")
     if earlier := RunFolder(arguments.start, progress.show).entries():
         order = replace(order, terms=changes.following(Order.from_opening(earlier[0], team), terms))
     hidden = [content for path, content in project.files.items() if holds_any_of(order.acceptance, path, content)]
@@ -98,54 +92,3 @@ def _require_agreement(arguments: Namespace) -> None:
         raise BadInput("An answer is for a run that is waiting. Add --resume.")
     if arguments.drop_old_checks and arguments.start is None:
         raise BadInput("--drop-old-checks is for a run that starts from existing files. Add --from.")
-
-
-def dollars(text: str, option: str) -> int:
-    try:
-        return parse_usd(text)
-    except BadInput as error:
-        raise BadInput(f"{option}: {error}") from error
-
-
-def team_named(name: str) -> Team:
-    if name in teams.names():
-        return teams.built_in(name)
-    if not Path(name).exists():
-        raise BadInput(f"{name!r} is neither a file nor a built-in team. {suggest(name, teams.names())}")
-    return parse_own_team(read_text(Path(name)), source=name)
-
-
-def _inputs(pairs: list[str], team: Team) -> tuple[dict[str, str], Workspace]:
-    """Only those that are given, since a run that is resumed has the others in its journal."""
-    given: dict[str, str] = {}
-    for name, equals, value in (pair.partition("=") for pair in pairs):
-        if not equals:
-            raise BadInput(f"--input {name[:80]!r} is not of the form NAME=VALUE.")
-        if given.setdefault(name, value) != value:
-            raise BadInput(f"--input gives {name[:80]!r} two values. Keep one.")
-    values, contents = cleaned(team.inputs, given), {}
-    for name in input_files.paths_in(team.inputs, values):
-        source, offered = Path(given[name]), team.inputs[name]
-        values[name] = path = input_files.path_for(name, source.name)
-        content = _read(source, offered.max_mib * MIB + 1, f"--input {name}")
-        input_files.require_fit(offered, called=name, path=path, size=len(content))
-        contents[path] = input_files.as_utf8(content, name=source.name)
-    return values, Workspace(contents)
-
-
-def _read(path: Path, max_bytes: int, option: str) -> bytes:
-    try:
-        if not path.is_file():
-            raise BadInput(f"{option}: {path} is not a file.")
-        with path.open("rb") as file:
-            return file.read(max_bytes)
-    except OSError as error:
-        raise BadInput(f"{path} cannot be read: {error.strerror}.") from error
-
-
-def _project(path: Path, out: Path) -> Project:
-    if path.is_dir():
-        return read_folder(path, except_for=out)
-    if not path.is_file():
-        raise BadInput(f"--from: {path} is not a folder, a zip or a PDF.")
-    return read_zip(_read(path, MAX_ZIP_BYTES + 1, "--from"), path.name)

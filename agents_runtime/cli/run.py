@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from dataclasses import replace
 
-from agents_runtime.cli import EXIT_FAILED, belongings, hiring, models, ordering, progress, terminal
+from agents_runtime.cli import EXIT_FAILED, ordering, progress, terminal
 from agents_runtime.core.errors import BadInput, Unavailable
 from agents_runtime.core.events import Asked, Event, RunEnded
 from agents_runtime.core.journal import Entry, JournalLost
@@ -17,13 +17,12 @@ from agents_runtime.core.outcome import Status
 from agents_runtime.core.text import printable
 from agents_runtime.effects.halt import Halt
 from agents_runtime.engine import forks, history, questions
-from agents_runtime.engine.order import Means, Order
+from agents_runtime.engine.order import Order
 from agents_runtime.engine.preflight import preflight
-from agents_runtime.engine.run import advance
 from agents_runtime.engine.run_folder import RunFolder
 from agents_runtime.providers import settings
-from agents_runtime.providers.connections import Connections
-from agents_runtime.sandbox.bubblewrap import Bubblewrap, require_sandbox
+from agents_runtime.sandbox.bubblewrap import require_sandbox
+from agents_runtime.standalone import belongings, hiring, models, naming, stretch
 
 
 def run(arguments: Namespace) -> int:
@@ -73,7 +72,7 @@ def _answer(earlier: list[Entry], arguments: Namespace, folder: RunFolder) -> En
     if history.ending(earlier) or not (question := questions.open_question(earlier)):
         raise BadInput(f"The run in {arguments.out} is not waiting for an answer. Leave the answer out.")
     if question.kind == "upload" and arguments.answer is not None:
-        return terminal.upload(question, arguments.answer, folder)
+        return naming.upload(question, arguments.answer, folder)
     return questions.answer(question, arguments.answer)
 
 
@@ -103,7 +102,7 @@ def _preflight(
 def _served(order: Order, configured: settings.Endpoints | None) -> AbstractContextManager[settings.Endpoints]:
     if order.team.runs_code or order.acceptance:
         require_sandbox()
-    return models.served(configured)
+    return models.served(configured, progress.say)
 
 
 def _attend(order: Order, endpoints: settings.Endpoints, folder: RunFolder) -> RunEnded:
@@ -125,19 +124,13 @@ def _show(event: Event) -> None:
 
 
 async def _advance(order: Order, endpoints: settings.Endpoints, folder: RunFolder) -> RunEnded:
-    halt, connections = Halt(), Connections()
+    halt = Halt()
     for stop_signal in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(stop_signal, halt.stop)
     try:
-        means = Means(
-            connections.models(endpoints), folder, folder, Bubblewrap(), belongings=belongings.for_team(order.team)
-        )
-        agency = hiring.LocalAgency(folder, means, halt)
-        return await advance(order, replace(means, belongings=replace(means.belongings, hiring=agency)), halt)
+        return await stretch.advance_in(folder, order, endpoints, halt)
     except JournalLost as error:
         raise Unavailable(f"{error} Put that right, then add --resume.") from error
-    finally:
-        await connections.aclose()
 
 
 def _report(ended: RunEnded, question: Asked | None, arguments: Namespace) -> None:

@@ -38,7 +38,7 @@ def set_secret(arguments: argparse.Namespace) -> int:
     from agents_runtime.tools import secrets
 
     host, header = secrets.read_host(arguments.host), secrets.read_header(arguments.header)
-    secret = secrets.Secret(host, header, secrets.read_value(_typed(f"{header} for {host}: ")))
+    secret = secrets.Secret(host, header, secrets.read_value(typed(f"{header} for {host}: ")))
     with secrets.changing_here() as kept:
         kept[host, header] = secrets.seal(secret, owner=secrets.THIS_MACHINE)
         if len(kept) > secrets.MAX_SECRETS:
@@ -69,7 +69,7 @@ def rotate(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _typed(prompt: str) -> str:
+def typed(prompt: str) -> str:
     if not sys.stdin.isatty():
         return sys.stdin.buffer.read(MAX_READ_BYTES).decode("utf-8-sig", errors="replace")
     try:

@@ -16,6 +16,7 @@ from agents_runtime.core.events import Asked, FormField
 from agents_runtime.core.journal import Entry
 from agents_runtime.engine import questions
 from agents_runtime.engine.run_folder import RunFolder
+from agents_runtime.standalone import naming
 
 T = TypeVar("T")
 
@@ -42,19 +43,6 @@ def ask(question: Asked, folder: RunFolder) -> Entry | None:
         return None
 
 
-def upload(question: Asked, name: str, folder: RunFolder) -> Entry:
-    try:
-        if not (path := Path(name).expanduser()).is_file():
-            raise BadInput(f"{name} is not a file.")
-        with path.open("rb") as file:
-            content = file.read(question.max_size + 1)
-    except (OSError, RuntimeError) as error:
-        raise BadInput(f"{name} cannot be read: {error}.") from error
-    entry = questions.uploaded(question, path.name, content)
-    folder.keep({path.name: content})
-    return entry
-
-
 def how_to_answer(question: Asked) -> str:
     """For a run that has ended as waiting."""
     form = json.dumps(
@@ -75,7 +63,7 @@ def _answer(question: Asked, folder: RunFolder) -> Entry:
             return questions.filled(question, {field.name: _value(field) for field in question.fields})
         case "upload":
             name = _read("Path of the file").strip()
-            return upload(question, name, folder) if name else questions.answer(question, None)
+            return naming.upload(question, name, folder) if name else questions.answer(question, None)
         case "edit":
             return questions.answer(question, _edited(question.draft))
         case "choose" | "approve":

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Mapping
 from contextlib import AbstractAsyncContextManager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from enum import Enum, auto
 from typing import Any, Literal, Protocol
 
@@ -87,6 +87,7 @@ class ModelSpec:
     max_output_tokens: int
     deadline_s: float
     calls_tools: bool = False  # natively; otherwise it is asked for JSON
+    api: str = field(default="unknown", compare=False)  # for traces
 
 
 class Model(Protocol):

@@ -14,7 +14,7 @@ from agents_runtime.core.errors import EndRun
 from agents_runtime.core.events import CallReserved, CallReused, CallSettled
 from agents_runtime.core.model import Fault, Finish, Model, Prompt, ProviderError
 from agents_runtime.core.outcome import StopReason
-from agents_runtime.effects import billing
+from agents_runtime.effects import billing, tracing
 from agents_runtime.effects.budget import USEFUL_OUTPUT_TOKENS, Budget, Reservation
 from agents_runtime.effects.halt import Halt
 from agents_runtime.effects.limits import RunLimits
@@ -132,6 +132,14 @@ class Caller:
         )
         await self._recorder.record(name, reserved, **self._recorder.describe(call.prompt))
         live = LiveText(self._recorder, name)
+        with tracing.of_call(reserved, call.model.spec.api, is_closed=self._recorder.is_closed) as span:
+            settled, result = await self._stream(call, reserved, reservation, live)
+            span.call_settled(settled, call.prompt, live.text, result.finish if isinstance(result, Reply) else None)
+        return settled, result
+
+    async def _stream(
+        self, call: Call, reserved: CallReserved, reservation: Reservation, live: LiveText
+    ) -> tuple[CallSettled, Reply | Exception]:
         sent = False
         try:
             async with live.published(), self._halt.interruptible():
@@ -142,7 +150,7 @@ class Caller:
         except ProviderError as error:
             return billing.failed(reserved, call.prompt, live.text, str(error)), error
         except EndRun as halted:
-            unsent = CallSettled(call=name, outcome="stopped")
+            unsent = CallSettled(call=reserved.call, outcome="stopped")
             return billing.charge(reserved, "stopped", call.prompt, live.text, None) if sent else unsent, halted
         starved = completion.finish == "truncated" and reservation.shrunk
         settled = billing.charge(reserved, "starved" if starved else "answered", call.prompt, live.text, completion)

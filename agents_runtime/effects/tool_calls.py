@@ -10,6 +10,7 @@ from agents_runtime.core.money import Price
 from agents_runtime.core.outbound import Unreachable
 from agents_runtime.core.outcome import StopReason
 from agents_runtime.core.tools import Tool, ToolResult, ToolUse
+from agents_runtime.effects import tracing
 from agents_runtime.effects.calls import settlement_key
 from agents_runtime.effects.world import World
 
@@ -75,6 +76,12 @@ async def _run(world: World, name: str, called: ToolCalled, tool: Tool, use: Too
     except EndRun:
         await world.recorder.record(unsent_key(name), Recorded(step=called.step))
         raise
+    with tracing.of_tool(called, is_closed=world.recorder.is_closed) as span:
+        span.tool_returned(called, result := await _within_limits(world, tool, use))
+    return result
+
+
+async def _within_limits(world: World, tool: Tool, use: ToolUse) -> ToolResult:
     try:
         async with world.halt.interruptible(), asyncio.timeout(world.limits.tool_s):
             return await tool.run(use)

@@ -17,9 +17,13 @@ _QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"")
 
 def load_checks(path: Path) -> Acceptance:
     """YAML or JSON. Raises BadInput, with the line of each fault."""
-    checks = _read(document.parse(document.read_text(path), source=str(path)))
+    return parse_checks(document.read_text(path), source=str(path))
+
+
+def parse_checks(text: str, *, source: str) -> Acceptance:
+    checks = _read(document.parse(text, source=source))
     if not checks:
-        raise BadInput(f"{path} holds no checks, so it would pass anything. Add rows, commands or tests.")
+        raise BadInput(f"{source} holds no checks, so it would pass anything. Add rows, commands or tests.")
     return checks
 
 

@@ -6,9 +6,10 @@ from dataclasses import asdict, replace
 
 from agents_runtime.core.errors import EndRun
 from agents_runtime.core.events import RunEnded
-from agents_runtime.core.journal import JournalLost
+from agents_runtime.core.journal import Entry, JournalLost
 from agents_runtime.core.outcome import Status, StopReason, Verdict
 from agents_runtime.core.text import printable
+from agents_runtime.effects import tracing
 from agents_runtime.effects.budget import Budget
 from agents_runtime.effects.calls import Caller
 from agents_runtime.effects.halt import Halt
@@ -35,13 +36,19 @@ async def advance(order: Order, means: Means, halt: Halt | None = None) -> RunEn
     entries = await means.journal.load()
     if ended := history.ending(entries):
         return ended
+    with tracing.of_run(order.team.name, order.cap_micros) as span:
+        span.run_ended(ended := await _go_on(order, means, entries, halt or Halt()))
+    return ended
+
+
+async def _go_on(order: Order, means: Means, entries: list[Entry], halt: Halt) -> RunEnded:
     recorder = Recorder(means.journal, entries, is_closed=order.is_closed)
     for entry in [order.opening(), *history.settle_lost_calls(entries)]:
         await recorder.record(entry.key, entry.event, **entry.private)
 
     used, lent = history.used_micros(entries), history.lent_micros(entries)
     budget = Budget(cap_micros=order.cap_micros, spent_micros=used, lent_micros=lent)
-    scope = root_scope(order, means, recorder, budget, halt or Halt())
+    scope = root_scope(order, means, recorder, budget, halt)
     reason, detail, verdict = await _work(order, scope, means.sealed_checks)
     if order.team.memory and reason is not StopReason.AWAITING_ANSWER and not reason.can_continue:
         await reflect(order, scope, f"{reason.status} ({reason}); verdict: {verdict}. {detail}".strip())

@@ -33,7 +33,7 @@ class _Wire(Protocol):
 
 class _RemoteModel:
     def __init__(self, endpoint: Endpoint, http: httpx2.AsyncClient, slots: asyncio.Semaphore) -> None:
-        self.spec = endpoint.spec
+        self.spec = replace(endpoint.spec, api=endpoint.provider.api)
         self._slots = slots
         self._takes_schemas = endpoint.provider.schemas
         self._refused_schemas: deque[str] = deque(maxlen=REMEMBERED_SCHEMAS)

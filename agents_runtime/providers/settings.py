@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Literal, get_args
 from urllib.parse import urlsplit
 
@@ -137,18 +137,19 @@ def _from_environment() -> Endpoint | None:
         raise BadInput(f"AGENTSTORE_MODEL_PRICE: {error}") from error
     if context and not (context.isdecimal() and len(context) < 10 and int(context) >= MIN_CONTEXT_TOKENS):
         raise BadInput(f"AGENTSTORE_MODEL_CONTEXT must be a whole number of tokens, {MIN_CONTEXT_TOKENS} or more.")
+    key, context_tokens = _key("AGENTSTORE_MODEL_KEY"), int(context or DEFAULT_CONTEXT_TOKENS)
     try:
-        provider = Provider(url=_base_url(url))
+        endpoint = endpoint_of(name, url, (input_rate, output_rate), key=key, context_tokens=context_tokens)
     except ValueError as error:
         raise BadInput(f"AGENTSTORE_MODEL_URL: {error}") from error
-    spec = ModelSpec(
-        name=name,
-        price=provider.price(input_rate, output_rate),
-        context_tokens=int(context or DEFAULT_CONTEXT_TOKENS),
-        max_output_tokens=DEFAULT_OUTPUT_TOKENS,
-        deadline_s=DEFAULT_DEADLINE_S,
-    )
-    return Endpoint(spec, provider, _key("AGENTSTORE_MODEL_KEY"), "AGENTSTORE_MODEL")
+    return replace(endpoint, origin="AGENTSTORE_MODEL")
+
+
+def endpoint_of(name: str, url: str, rates: tuple[int, int], *, key: str, context_tokens: int) -> Endpoint:
+    """An OpenAI-compatible model. Raises ValueError for its address."""
+    provider = Provider(url=_base_url(url))
+    spec = ModelSpec(name, provider.price(*rates), context_tokens, DEFAULT_OUTPUT_TOKENS, DEFAULT_DEADLINE_S)
+    return Endpoint(spec, provider, key)
 
 
 def _from_file() -> tuple[_ModelsFile, Callable[[str], Endpoint]]:

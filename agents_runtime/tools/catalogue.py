@@ -41,5 +41,9 @@ def operators_settings(own: Toolbox) -> Settings:
     return settings.read([*own.ready, *own.missing, *OUTSIDE])
 
 
+def private_hosts() -> tuple[str, ...]:
+    return operators_settings(inside.tools()).private_hosts
+
+
 def _priced(tool: Tool, prices: dict[str, int]) -> Tool:
     return replace(tool, price_micros=prices.get(tool.name, prices.get(tool.name.partition(".")[0], tool.price_micros)))

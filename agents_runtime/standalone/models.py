@@ -1,9 +1,8 @@
 """The models that a command uses: those that are configured, or else the local one for as long as it takes."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from agents_runtime.cli import progress
 from agents_runtime.core.model import ModelSpec
 from agents_runtime.local_model import choice, server
 from agents_runtime.providers.settings import Endpoints
@@ -16,11 +15,11 @@ def specs(configured: Endpoints | None) -> dict[str, ModelSpec]:
 
 
 @contextmanager
-def served(configured: Endpoints | None) -> Iterator[Endpoints]:
+def served(configured: Endpoints | None, say: Callable[[str], None]) -> Iterator[Endpoints]:
     if configured:
         yield configured
         return
     port = server.free_port()
-    with server.serve(port=port, report=progress.say) as serving:
-        progress.say(f"Using the local model {serving.name}. Its price is nominal: nobody bills you.")
+    with server.serve(port=port, report=say) as serving:
+        say(f"Using the local model {serving.name}. Its price is nominal: nobody bills you.")
         yield choice.endpoints(name=serving.name, port=port)
