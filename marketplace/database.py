@@ -8,6 +8,8 @@ from typing import ParamSpec, TypeVar
 
 from django.db import connection
 
+from agents_runtime.core.current import RUN_ID
+
 THREADS = 6
 
 P = ParamSpec("P")
@@ -18,10 +20,11 @@ _threads = ThreadPoolExecutor(THREADS, thread_name_prefix="database")
 
 async def call(function: Callable[P, T], *arguments: P.args, **keywords: P.kwargs) -> T:
     work = functools.partial(function, *arguments, **keywords)
-    return await asyncio.get_running_loop().run_in_executor(_threads, _then_return_connection, work)
+    return await asyncio.get_running_loop().run_in_executor(_threads, _then_return_connection, work, RUN_ID.get())
 
 
-def _then_return_connection(work: Callable[[], T]) -> T:
+def _then_return_connection(work: Callable[[], T], run_id: str) -> T:
+    RUN_ID.set(run_id)
     try:
         return work()
     finally:

@@ -34,9 +34,23 @@ class Forbidden(Refusal):
     http_status = 403
 
 
+class NotFound(Refusal):
+    code = "not_found"
+    http_status = 404
+
+
 class Conflict(Refusal):
     code = "conflict"
     http_status = 409
+
+
+class TooMany(Refusal):
+    code = "too_many"
+    http_status = 429
+
+    def __init__(self, message: str, *, field: str | None = None, retry_after_s: int = 1) -> None:
+        super().__init__(message, field=field)
+        self.retry_after_s = retry_after_s
 
 
 class NoModel(Refusal):

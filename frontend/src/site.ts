@@ -9,3 +9,8 @@ document.addEventListener("submit", (event) => {
   if (event.timeStamp - (sentAt.get(event.target) ?? -Infinity) < DOUBLE_CLICK_MS) event.preventDefault();
   else sentAt.set(event.target, event.timeStamp);
 });
+
+// Only the browser knows where its person is.
+for (const field of document.querySelectorAll<HTMLInputElement>("input[data-own-zone]")) {
+  field.value ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
+}

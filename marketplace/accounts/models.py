@@ -2,8 +2,10 @@ from typing import ClassVar, Self
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.models import PermissionsMixin
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models.functions import Lower, Now
+from django.utils import timezone
 
 
 class Party(models.Model):
@@ -47,6 +49,14 @@ class Profile(models.Model):
         return self.name
 
 
+class Scope(models.TextChoices):
+    READ = "read", "Read your runs, files, teams and balances"
+    RUN = "run", "Install teams; start, answer and stop runs"
+    CREATE = "create", "Write, measure, price and publish teams"
+    MONEY = "money", "Top up, refund, stake, post bounties and take earnings"
+    MANAGE = "manage", "Change triggers, standing rules, webhooks, secrets, sharing and organisations"
+
+
 class ApiToken(models.Model):
     user = models.ForeignKey(User, on_delete=models.CASCADE, related_name="tokens")
     digest = models.CharField(max_length=64, unique=True)  # SHA-256; the token itself is shown once and not kept
@@ -54,11 +64,27 @@ class ApiToken(models.Model):
     name = models.CharField(max_length=60, db_default="", default="", blank=True)  # empty if `agentstore user` made it
     created_at = models.DateTimeField(db_default=Now())
     last_used_at = models.DateTimeField(null=True)  # to the minute
+    scopes = ArrayField(models.CharField(max_length=20), null=True)  # None: all of them
+    expires_at = models.DateTimeField(null=True)
+    limit_micros = models.BigIntegerField(null=True)  # on all that it ever spends
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["user", "name"], condition=~models.Q(name=""), name="one_token_per_name")
+            models.UniqueConstraint(fields=["user", "name"], condition=~models.Q(name=""), name="one_token_per_name"),
+            models.CheckConstraint(
+                condition=models.Q(limit_micros=None)
+                | (models.Q(scopes__isnull=False) & ~models.Q(scopes__contains=["manage"])),
+                name="a_limited_token_sets_up_no_standing_order",
+            ),
         ]
 
     def __str__(self) -> str:
         return self.name or "Made at the command line"
+
+    @property
+    def allowed(self) -> list[Scope]:
+        return [scope for scope in Scope if self.scopes is None or scope in self.scopes]
+
+    @property
+    def has_expired(self) -> bool:
+        return self.expires_at is not None and self.expires_at <= timezone.now()

@@ -14,12 +14,15 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from marketplace.accounts.models import Scope
 from marketplace.api import bounty_serializers as shapes
-from marketplace.api.requests import IDEMPOTENCY_KEY, key_of, reader_of, user_of, valid
-from marketplace.api.views import NewestFirst, OldestFirst, ZipView
+from marketplace.api.paging import NewestFirst, OldestFirst
+from marketplace.api.requests import IDEMPOTENCY_KEY, key_of, reader_of, token_of, user_of, valid
+from marketplace.api.views import ZipView
 from marketplace.bounties import deliveries, entering, posting, queries, rules
 from marketplace.bounties.models import Bounty, Entry, Firing, Rule
 from marketplace.catalog.queries import reachable_by
+from marketplace.doors import spending
 
 
 class _LatestFirst(OldestFirst):
@@ -27,6 +30,7 @@ class _LatestFirst(OldestFirst):
 
 
 class Board(ListAPIView[Bounty]):
+    scope = Scope.MONEY
     permission_classes = [IsAuthenticatedOrReadOnly]
     serializer_class = shapes.BountySerializer
     pagination_class = NewestFirst
@@ -39,7 +43,9 @@ class Board(ListAPIView[Bounty]):
     )
     def post(self, request: Request) -> Response:
         given = valid(shapes.PostBountySerializer, request.data)
-        bounty = posting.post(user=user_of(request), now=timezone.now(), idempotency_key=key_of(request), **given)
+        with spending.within_limit(token_of(request)) as tab:
+            bounty = posting.post(user=user_of(request), now=timezone.now(), idempotency_key=key_of(request), **given)
+            tab.add(bounty.reference, bounty.reward_micros)
         return Response(shapes.BountySerializer(_own(request, bounty.pk)).data, 201)
 
 
@@ -70,6 +76,8 @@ class OneBounty(APIView):
 
 
 class Cancel(APIView):
+    scope = Scope.MONEY
+
     @extend_schema(request=None, responses=shapes.BountySerializer)
     def post(self, request: Request, bounty_id: UUID) -> Response:
         posting.cancel(bounty=_own(request, bounty_id), now=timezone.now())
@@ -77,6 +85,7 @@ class Cancel(APIView):
 
 
 class Entries(ListAPIView[Entry]):
+    scope = Scope.MONEY
     permission_classes = [IsAuthenticatedOrReadOnly]
     queryset = Entry.objects.none()  # for the schema
     serializer_class = shapes.EntrySerializer
@@ -91,7 +100,12 @@ class Entries(ListAPIView[Entry]):
     def post(self, request: Request, bounty_id: UUID) -> Response:
         user, bounty = user_of(request), _reachable(request, bounty_id)
         given = _with_listing(request, valid(shapes.EnterSerializer, request.data))
-        entry = entering.enter(user=user, bounty=bounty, now=timezone.now(), idempotency_key=key_of(request), **given)
+        with spending.within_limit(token_of(request)) as tab:
+            entry = entering.enter(
+                user=user, bounty=bounty, now=timezone.now(), idempotency_key=key_of(request), **given
+            )
+            tab.add_run(entry.run)
+            tab.add(entry.reference, entry.stake_micros)
         return Response(shapes.OwnEntrySerializer(queries.entered_by(user).get(pk=entry.pk)).data, 201)
 
 
@@ -102,6 +116,7 @@ class Delivery(ZipView):
 
 
 class Rules(ListAPIView[Rule]):
+    scope = Scope.MANAGE
     queryset = Rule.objects.none()  # for the schema
     serializer_class = shapes.RuleSerializer
     pagination_class = OldestFirst
@@ -116,6 +131,8 @@ class Rules(ListAPIView[Rule]):
 
 
 class OneRule(APIView):
+    scope = Scope.MANAGE
+
     @extend_schema(responses=shapes.RuleSerializer)
     def get(self, request: Request, rule_id: int) -> Response:
         return Response(shapes.RuleSerializer(_own_rule(request, rule_id)).data)

@@ -8,14 +8,17 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from agents_runtime.engine import forks
+from marketplace.accounts.models import Scope
 from marketplace.api import serializers as shapes
-from marketplace.api.parsing import Bytes
-from marketplace.api.requests import IDEMPOTENCY_KEY, key_of, run_of, user_of, valid, with_terms
+from marketplace.api.parsing import Bytes, body_of
+from marketplace.api.requests import IDEMPOTENCY_KEY, key_of, run_of, token_of, user_of, valid, with_terms
+from marketplace.doors import spending
 from marketplace.installs.queries import version_to_change
 from marketplace.runs import buying, drafts, queries, services, uploads, waiting
 
 
 class Uploads(APIView):
+    scope = Scope.RUN
     parser_classes = [Bytes]
 
     @extend_schema(
@@ -24,18 +27,20 @@ class Uploads(APIView):
         parameters=[OpenApiParameter("file", str, description="The body is one file of this name, for an input.")],
     )
     def post(self, request: Request) -> Response:
-        data: object = request.data  # with no body at all, no parser is called
         name = request.query_params.get("file", "")
         save = uploads.save_file if name else uploads.save
-        upload = save(user=user_of(request), data=data if isinstance(data, bytes) else b"", name=name)
+        upload = save(user=user_of(request), data=body_of(request), name=name)
         return Response(shapes.UploadSerializer(upload).data, 201)
 
 
 class Drafts(APIView):
+    scope = Scope.RUN
+
     @extend_schema(request=shapes.GoalSerializer, responses={201: shapes.DraftSerializer}, parameters=[IDEMPOTENCY_KEY])
     def post(self, request: Request) -> Response:
         given = valid(shapes.GoalSerializer, request.data)
-        run = drafts.start(user=user_of(request), idempotency_key=key_of(request), **given)
+        with spending.within_limit(token_of(request)) as tab:
+            run = tab.add_run(drafts.start(user=user_of(request), idempotency_key=key_of(request), **given))
         return Response(shapes.DraftSerializer(run).data, 201)
 
 
@@ -46,6 +51,8 @@ class OneDraft(APIView):
 
 
 class Answer(APIView):
+    scope = Scope.RUN
+
     @extend_schema(request=shapes.AnswerSerializer, responses=shapes.RunSerializer)
     def post(self, request: Request, run_id: UUID) -> Response:
         waiting.answer(run=run_of(request, run_id), **valid(shapes.AnswerSerializer, request.data))
@@ -53,13 +60,17 @@ class Answer(APIView):
 
 
 class Change(APIView):
+    scope = Scope.RUN
+
     @extend_schema(
         request=shapes.ChangeSerializer, responses={201: shapes.RunSummarySerializer}, parameters=[IDEMPOTENCY_KEY]
     )
     def post(self, request: Request, run_id: UUID) -> Response:
         run = run_of(request, run_id)
         given = with_terms(valid(shapes.ChangeSerializer, request.data), user_of(request))
-        changed = services.change(run=run, version=version_to_change(run), idempotency_key=key_of(request), **given)
+        with spending.within_limit(token_of(request)) as tab:
+            changed = services.change(run=run, version=version_to_change(run), idempotency_key=key_of(request), **given)
+            tab.add_run(changed)
         return Response(shapes.RunSummarySerializer(changed).data, 201)
 
 
@@ -72,17 +83,24 @@ class Steps(APIView):
 
 
 class Fork(APIView):
+    scope = Scope.RUN
+
     @extend_schema(
         request=shapes.ForkSerializer, responses={201: shapes.RunSummarySerializer}, parameters=[IDEMPOTENCY_KEY]
     )
     def post(self, request: Request, run_id: UUID) -> Response:
-        run = run_of(request, run_id)
-        forked = services.fork(run=run, idempotency_key=key_of(request), **valid(shapes.ForkSerializer, request.data))
+        run, given = run_of(request, run_id), valid(shapes.ForkSerializer, request.data)
+        with spending.within_limit(token_of(request)) as tab:
+            forked = tab.add_run(services.fork(run=run, idempotency_key=key_of(request), **given))
         return Response(shapes.RunSummarySerializer(forked).data, 201)
 
 
 class Buy(APIView):
+    scope = Scope.RUN
+
     @extend_schema(request=shapes.PurchaseSerializer, responses=shapes.RunSerializer)
     def post(self, request: Request, run_id: UUID) -> Response:
-        buying.buy(run=run_of(request, run_id), **valid(shapes.PurchaseSerializer, request.data))
+        run, given = run_of(request, run_id), valid(shapes.PurchaseSerializer, request.data)
+        with spending.within_limit(token_of(request)) as tab:
+            tab.add(f"delivery:{run.pk}", buying.buy(run=run, **given))
         return Response(shapes.RunSerializer(run_of(request, run_id)).data)

@@ -8,6 +8,7 @@ from typing import IO, Any
 from django.conf import settings
 from rest_framework.exceptions import ParseError
 from rest_framework.parsers import BaseParser, JSONParser
+from rest_framework.request import Request
 
 from agents_runtime.core.sandbox import MIB
 from agents_runtime.steps.question import MAX_UPLOAD_BYTES
@@ -17,7 +18,9 @@ from marketplace.api import errors
 Application = Callable[..., Awaitable[None]]
 
 _TAKES_A_ZIP = re.compile(r"/api/v1/uploads|/teams/[\w-]+/launch|/runs/[\w-]+/change")
-_TAKES_A_FILE = re.compile(r"/api/v1/inbox/[\w-]+/file|/inbox/[\w-]+|/runs/[\w-]+/answer|/studio/import")
+_TAKES_A_FILE = re.compile(
+    r"/api/v1/inbox/[\w-]+/file|/inbox/[\w-]+|/runs/[\w-]+/answer|(/api/v1)?/studio/import|/api/v1/suites|(/operator)?/suites(/new)?"
+)
 
 
 class BoundedJson(JSONParser):
@@ -37,6 +40,12 @@ class Bytes(BaseParser):
         return stream.read(MAX_ZIP_BYTES + 1)
 
 
+def body_of(request: Request) -> bytes:
+    """For a view that parses Bytes."""
+    data: object = request.data  # with no body at all, no parser is called
+    return data if isinstance(data, bytes) else b""
+
+
 def limit_bodies(application: Application) -> Application:
     """Django would spool a body of any size to disk before it looked at its own limit."""
 
@@ -50,7 +59,7 @@ def limit_bodies(application: Application) -> Application:
             received_bytes += len(message.get("body", b""))
             if received_bytes <= most_bytes:
                 return message
-            is_api = scope["path"].startswith("/api/")
+            is_api = errors.is_for_a_program(scope["path"])
             kind = b"application/json" if is_api else b"text/plain"
             body = json.dumps(errors.body("too_large", refusal)) if is_api else refusal
             await send({"type": "http.response.start", "status": 413, "headers": [(b"content-type", kind)]})

@@ -15,16 +15,18 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from agents_runtime.core.money import MAX_MICROS
 from marketplace import gateway, links
+from marketplace.accounts.models import Scope
 from marketplace.api import errors
+from marketplace.api.paging import NewestFirst, OldestFirst
 from marketplace.api.requests import IDEMPOTENCY_KEY, key_of, user_of, valid
 from marketplace.api.serializers import Shape
-from marketplace.api.views import NewestFirst, OldestFirst
 from marketplace.ledger.kinds import OWNERS_ACCOUNTS
 from marketplace.ledger.models import Transfer, Wallet
 from marketplace.ledger.services import wallet_of
 from marketplace.organisations.queries import owned_by
-from marketplace.payments import events, queries, refunds, statements, top_ups
+from marketplace.payments import events, notices, queries, refunds, statements, top_ups
 from marketplace.payments.models import TopUp
 
 
@@ -38,6 +40,10 @@ class WhoseWalletSerializer(Shape):
 
 class NewTopUpSerializer(CentsSerializer, WhoseWalletSerializer):
     pass
+
+
+class ThresholdSerializer(WhoseWalletSerializer):
+    threshold_micros = serializers.IntegerField(min_value=0, max_value=MAX_MICROS, help_text="0 turns the notice off.")
 
 
 class RefundSerializer(CentsSerializer):
@@ -76,6 +82,7 @@ class TransferSerializer(Shape):
 
 
 class TopUps(ListAPIView[TopUp]):
+    scope = Scope.MONEY
     queryset = TopUp.objects.none()  # for the schema
     serializer_class = TopUpSummarySerializer
     pagination_class = NewestFirst
@@ -102,11 +109,32 @@ class OneTopUp(APIView):
 
 
 class Refunds(APIView):
+    scope = Scope.MONEY
+
     @extend_schema(request=CentsSerializer, responses={201: RefundSerializer}, parameters=[IDEMPOTENCY_KEY])
     def post(self, request: Request, top_up_id: UUID) -> Response:
         top_up, given = _top_up(request, top_up_id), valid(CentsSerializer, request.data)
         refund = refunds.request(by=user_of(request), top_up=top_up, key=key_of(request), **given)
         return Response(RefundSerializer(refund).data, 201)
+
+
+class CancelTopUp(APIView):
+    scope = Scope.MONEY
+
+    @extend_schema(request=None, responses=TopUpSerializer)
+    def post(self, request: Request, top_up_id: UUID) -> Response:
+        top_ups.cancel(top_up=_top_up(request, top_up_id))
+        return Response(TopUpSerializer(_top_up(request, top_up_id)).data)
+
+
+class LowBalanceNotice(APIView):
+    scope = Scope.MONEY
+
+    @extend_schema(request=ThresholdSerializer, responses={204: None})
+    def put(self, request: Request) -> Response:
+        given = valid(ThresholdSerializer, request.data)
+        notices.set_threshold(wallet=_wallet(request, given.pop("organisation", None)), **given)
+        return Response(status=204)
 
 
 class Statement(ListAPIView[Transfer]):
@@ -150,6 +178,8 @@ def _top_up(request: Request, top_up_id: UUID) -> TopUp:
 
 routes = [
     path("wallet/statement", Statement.as_view()),
+    path("wallet/notice", LowBalanceNotice.as_view()),
+    path("top-ups/<uuid:top_up_id>/cancel", CancelTopUp.as_view()),
     path("top-ups", TopUps.as_view()),
     path("top-ups/<uuid:top_up_id>", OneTopUp.as_view()),
     path("top-ups/<uuid:top_up_id>/refunds", Refunds.as_view()),

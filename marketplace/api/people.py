@@ -12,10 +12,11 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from marketplace import links
+from marketplace.accounts.models import Scope
 from marketplace.api import serializers as shapes
-from marketplace.api.parsing import Bytes
+from marketplace.api.paging import OldestFirst
+from marketplace.api.parsing import Bytes, body_of
 from marketplace.api.requests import run_of, user_of, valid
-from marketplace.api.views import OldestFirst
 from marketplace.runs import inbox, seats, steering, waiting
 from marketplace.runs.models import Question, Seat
 
@@ -58,6 +59,8 @@ class Inbox(ListAPIView[Question]):
 
 
 class Reply(APIView):
+    scope = Scope.RUN
+
     @extend_schema(request=shapes.ReplySerializer, responses={204: None})
     def post(self, request: Request, question_id: UUID) -> Response:
         question = inbox.asked_of(user_of(request)).get(pk=question_id)
@@ -66,6 +69,7 @@ class Reply(APIView):
 
 
 class File(APIView):
+    scope = Scope.RUN
     parser_classes = [Bytes]
 
     @extend_schema(
@@ -73,13 +77,14 @@ class File(APIView):
     )
     def post(self, request: Request, question_id: UUID) -> Response:
         question = inbox.asked_of(user_of(request)).get(pk=question_id)
-        data: object = request.data  # with no body at all, no parser is called
-        name, content = request.query_params.get("name", ""), data if isinstance(data, bytes) else b""
+        name, content = request.query_params.get("name", ""), body_of(request)
         waiting.upload(user=user_of(request), question=question, name=name, content=content)
         return Response(status=204)
 
 
 class Accept(APIView):
+    scope = Scope.RUN
+
     @extend_schema(request=None, responses={204: None})
     def post(self, request: Request, token: str) -> Response:
         seats.accept(user=user_of(request), seat=seats.open_to(user_of(request)).get(token=token))
@@ -87,6 +92,8 @@ class Accept(APIView):
 
 
 class Decline(APIView):
+    scope = Scope.RUN
+
     @extend_schema(request=None, responses={204: None})
     def post(self, request: Request, token: str) -> Response:
         seats.decline(user=user_of(request), seat=seats.open_to(user_of(request)).get(token=token))
@@ -101,6 +108,8 @@ class Seats(APIView):
 
 
 class TakeSeat(APIView):
+    scope = Scope.RUN
+
     @extend_schema(request=RoleSerializer, responses=shapes.RunSerializer)
     def post(self, request: Request, run_id: UUID) -> Response:
         seats.take_over(run=run_of(request, run_id), **valid(RoleSerializer, request.data))
@@ -108,6 +117,8 @@ class TakeSeat(APIView):
 
 
 class Pause(APIView):
+    scope = Scope.RUN
+
     @extend_schema(request=None, responses=shapes.RunSummarySerializer)
     def post(self, request: Request, run_id: UUID) -> Response:
         steering.pause(run=run_of(request, run_id))
@@ -115,6 +126,8 @@ class Pause(APIView):
 
 
 class Resume(APIView):
+    scope = Scope.RUN
+
     @extend_schema(request=None, responses=shapes.RunSummarySerializer)
     def post(self, request: Request, run_id: UUID) -> Response:
         steering.resume(run=run_of(request, run_id))
@@ -122,6 +135,8 @@ class Resume(APIView):
 
 
 class Steer(APIView):
+    scope = Scope.RUN
+
     @extend_schema(request=SteerSerializer, responses=shapes.RunSummarySerializer)
     def post(self, request: Request, run_id: UUID) -> Response:
         steering.steer(run=run_of(request, run_id), **valid(SteerSerializer, request.data))

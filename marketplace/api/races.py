@@ -12,13 +12,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from marketplace.accounts.models import User
+from marketplace.accounts.models import Scope, User
 from marketplace.api import serializers as shapes
-from marketplace.api.requests import IDEMPOTENCY_KEY, key_of, user_of, valid, with_terms
-from marketplace.api.views import NewestFirst
+from marketplace.api.paging import NewestFirst
+from marketplace.api.requests import IDEMPOTENCY_KEY, key_of, token_of, user_of, valid, with_organisation, with_terms
+from marketplace.doors import spending
 from marketplace.installs import launching
 from marketplace.organisations.models import Organisation
-from marketplace.organisations.queries import joined_by
 from marketplace.races import queries, results, services
 from marketplace.races.models import SIDES, Race
 from marketplace.runs.models import Run
@@ -65,6 +65,7 @@ class RaceSerializer(shapes.Shape):
 
 
 class Races(ListAPIView[Race]):
+    scope = Scope.RUN
     queryset = Race.objects.none()  # for the schema
     serializer_class = RaceSerializer
     pagination_class = NewestFirst
@@ -74,11 +75,13 @@ class Races(ListAPIView[Race]):
 
     @extend_schema(request=StartRaceSerializer, responses={201: RaceSerializer}, parameters=[IDEMPOTENCY_KEY])
     def post(self, request: Request) -> Response:
-        user, given = user_of(request), valid(StartRaceSerializer, request.data)
-        if given.get("organisation"):
-            given["organisation"] = joined_by(user).get(pk=given["organisation"])
+        user = user_of(request)
+        given = with_organisation(valid(StartRaceSerializer, request.data), user)
         given |= {side: _entrant(user, given[side], given.get("organisation")) for side in SIDES}
-        race = services.start(user=user, idempotency_key=key_of(request), **given)
+        with spending.within_limit(token_of(request)) as tab:
+            race = services.start(user=user, idempotency_key=key_of(request), **given)
+            tab.add_run(race.first)
+            tab.add_run(race.second)
         return Response(RaceSerializer(_own(request, race.pk)).data, 201)
 
 
@@ -89,6 +92,8 @@ class OneRace(APIView):
 
 
 class StopRace(APIView):
+    scope = Scope.RUN
+
     @extend_schema(request=None, responses=RaceSerializer)
     def post(self, request: Request, race_id: UUID) -> Response:
         services.stop(race=_own(request, race_id))

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.http import Http404
 from django.urls import path, reverse
-from drf_spectacular.utils import extend_schema, extend_schema_field, inline_serializer
+from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
 from rest_framework.permissions import AllowAny
 from rest_framework.request import Request
@@ -14,7 +14,7 @@ from rest_framework.views import APIView
 from agents_runtime.evals.attempts import Result
 from agents_runtime.evals.summary import Summary
 from marketplace import links
-from marketplace.api.ranked import BestFirst
+from marketplace.api.paging import CURSOR, BestFirst, list_of
 from marketplace.api.requests import reader_of, valid
 from marketplace.api.serializers import PriceSerializer, SavedTeamSerializer, Shape, TeamSerializer
 from marketplace.catalog import queries as catalog
@@ -158,22 +158,12 @@ class WhichModelSerializer(Shape):
     model = serializers.CharField(default="", allow_blank=True)
 
 
-class TeamSearchSerializer(WhichModelSerializer):
-    sort = serializers.ChoiceField(["score"], default="", allow_blank=True)
-    suite = serializers.CharField(default="", allow_blank=True, help_text="With `model`, the leaderboard to sort by.")
-
-
-def _list_of(shape: type[Shape]) -> Shape:
-    fields = {"results": shape(many=True), "next": serializers.URLField(allow_null=True)}
-    return inline_serializer(f"{shape.__name__.removesuffix('Serializer')}List", fields)
-
-
 class _Public(APIView):
     permission_classes = [AllowAny]
 
 
 class TeamScores(_Public):
-    @extend_schema(parameters=[WhichVersionSerializer], responses=_list_of(ScoreSerializer))
+    @extend_schema(parameters=[WhichVersionSerializer, CURSOR], responses=list_of(ScoreSerializer))
     def get(self, request: Request, slug: str) -> Response:
         user, pages = reader_of(request), BestFirst()
         version = catalog.latest_version(user=user, slug=slug)
@@ -184,7 +174,7 @@ class TeamScores(_Public):
 
 
 class ScoreCases(_Public):
-    @extend_schema(responses=_list_of(ScoredCaseSerializer))
+    @extend_schema(parameters=[CURSOR], responses=list_of(ScoredCaseSerializer))
     def get(self, request: Request, slug: str, score_id: int) -> Response:
         score, pages = (
             queries.readable_by(reader_of(request)).get(pk=score_id, version__listing__slug=slug),
@@ -202,7 +192,7 @@ class ScoreCases(_Public):
 
 
 class Leaderboards(_Public):
-    @extend_schema(operation_id="leaderboards_list", responses=_list_of(BoardSerializer))
+    @extend_schema(operation_id="leaderboards_list", parameters=[CURSOR], responses=list_of(BoardSerializer))
     def get(self, request: Request) -> Response:
         pages = BestFirst()
         return pages.get_paginated_response(
@@ -211,7 +201,7 @@ class Leaderboards(_Public):
 
 
 class Leaderboard(_Public):
-    @extend_schema(parameters=[WhichModelSerializer], responses=LeaderboardSerializer)
+    @extend_schema(parameters=[WhichModelSerializer, CURSOR], responses=LeaderboardSerializer)
     def get(self, request: Request, suite: str) -> Response:
         if not (board := boards.among(boards.of_suite(suite), **valid(WhichModelSerializer, request.query_params))):
             raise Http404

@@ -9,7 +9,8 @@ from rest_framework import serializers
 from agents_runtime.engine.checks import checks_from
 from agents_runtime.verify.acceptance import Acceptance
 from marketplace import refusals
-from marketplace.catalog.models import Pricing
+from marketplace.catalog import permissions
+from marketplace.catalog.models import Pricing, Version
 from marketplace.pricing.prices import Price
 from marketplace.runs import bills, buying, deals, drafts, inbox, queries, wages
 from marketplace.runs.models import Question, Run
@@ -45,6 +46,8 @@ class TeamSerializer(Shape):
 
 class SaveTeamSerializer(Shape):
     template = serializers.CharField(trim_whitespace=False)
+    notes = serializers.CharField(allow_blank=True, default="", help_text="What changed.")
+    organisation = serializers.UUIDField(required=False, allow_null=True, help_text="Its members share the team.")
 
 
 class SavedTeamSerializer(Shape):
@@ -79,12 +82,40 @@ class InputValueField(serializers.Field[str | UUID, Any, Any, Any]):
         return str(serializers.CharField(allow_blank=True).run_validation(text))
 
 
+class SavedInputsField(serializers.DictField):
+    """Values that are kept for later, so none is a file."""
+
+    child = InputValueField()
+
+    def to_internal_value(self, data: Any) -> dict[Any, Any]:
+        values = super().to_internal_value(data)
+        if any(isinstance(value, UUID) for value in values.values()):
+            raise serializers.ValidationError("A file can only be given at launch.")
+        return values
+
+
+class PermissionSerializer(Shape):
+    kind = serializers.CharField()
+    label = serializers.CharField()  # type: ignore[assignment]
+    tool = serializers.CharField(help_text="To grant it, name this in `grants.tools`.")
+    host = serializers.CharField(help_text="To grant it, name this in `grants.hosts`.")
+
+
 class TeamVersionSerializer(SavedTeamSerializer):
     title = serializers.CharField(source="listing.title")
     summary = serializers.CharField(source="listing.summary")
     inputs = serializers.DictField(source="team.inputs", child=InputSerializer())
     price = PriceSerializer(source="listing")
     royalty_bps = serializers.IntegerField(source="listing.royalty_asked_bps", help_text="What a new fork would owe.")
+    readme = serializers.CharField(source="team.readme")
+    category = serializers.CharField(source="team.category")
+    rating = serializers.FloatField(source="listing.rating", allow_null=True)
+    typical_cost_micros = serializers.IntegerField(source="listing.typical_cost_micros", allow_null=True)
+    permissions = serializers.SerializerMethodField()
+
+    @extend_schema_field(PermissionSerializer(many=True))
+    def get_permissions(self, version: Version) -> object:
+        return PermissionSerializer(permissions.asked_by(version.team), many=True).data
 
 
 @_as_checks
@@ -92,6 +123,10 @@ class ChecksField(serializers.Field[Acceptance, Any, Any, Any]):
     def to_internal_value(self, data: Any) -> Acceptance:
         with refusals.about("checks"):
             return checks_from(data)
+
+
+class AmountSerializer(Shape):
+    amount_micros = serializers.IntegerField()
 
 
 class CapSerializer(Shape):

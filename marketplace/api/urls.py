@@ -1,12 +1,40 @@
 from django.urls import include, path
-from drf_spectacular.views import SpectacularJSONAPIView
 
 from agents_runtime.receipts.trust import WELL_KNOWN
-from marketplace.api import bounties, orders, payments, people, pricing, races, receipts, scores, views
+from marketplace.api import (
+    account,
+    bounties,
+    contests,
+    dashboard,
+    deliveries,
+    earnings,
+    finding,
+    improvements,
+    installs,
+    measuring,
+    memories,
+    metrics,
+    notifications,
+    orders,
+    organisations,
+    payments,
+    people,
+    pricing,
+    publishing,
+    races,
+    receipts,
+    reviews,
+    scores,
+    skills,
+    studio,
+    triggers,
+    vault,
+    views,
+)
+from marketplace.api.a2a import cards
 
 _v1 = [
-    path("teams", views.Teams.as_view()),
-    path("teams/<slug:slug>", views.OneTeam.as_view()),
+    *finding.routes,
     path("uploads", orders.Uploads.as_view()),
     path("drafts", orders.Drafts.as_view()),
     path("drafts/<uuid:draft_id>", orders.OneDraft.as_view()),
@@ -22,6 +50,7 @@ _v1 = [
     path("runs/<uuid:run_id>/events", views.Events.as_view()),
     path("runs/<uuid:run_id>/archive", views.Archive.as_view()),
     path("runs/<uuid:run_id>/receipt", views.Receipt.as_view()),
+    *deliveries.routes,
     *people.routes,
     *pricing.routes,
     *scores.routes,
@@ -31,13 +60,32 @@ _v1 = [
     path("providers", views.Providers.as_view()),
     path("wallet", views.MyWallet.as_view()),
     *payments.routes,
-    path("schema", SpectacularJSONAPIView.as_view()),
+    *installs.routes,
+    *triggers.routes,
+    *notifications.routes,
+    *account.routes,
+    *organisations.routes,
+    *reviews.routes,
+    *publishing.routes,
+    *studio.routes,
+    *dashboard.routes,
+    *measuring.routes,
+    *improvements.routes,
+    *earnings.routes,
+    *contests.routes,
+    *vault.routes,
+    *memories.routes,
+    *skills.routes,
+    path("schema", views.Schema.as_view(), name="api-schema"),
+    path("docs", views.docs, name="api-docs"),
 ]
 
 urlpatterns = [
     path("healthz", views.healthz),
     path(WELL_KNOWN, receipts.store_keys, name="store-keys"),
     path("webhooks/stripe", payments.webhook),
+    path("hooks/<slug:secret>", triggers.deliver, name="hook"),
+    path("metrics", metrics.scrape),
+    *cards.routes,
     path("api/v1/", include(_v1)),
-    path("api/<path:rest>", views.no_such_route),
 ]

@@ -1,94 +1,35 @@
+import functools
 from typing import Any
 from uuid import UUID
 
-from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.views.decorators.csrf import csrf_exempt
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+from drf_spectacular.generators import SchemaGenerator
 from drf_spectacular.utils import OpenApiParameter, extend_schema
-from rest_framework.exceptions import NotFound
+from drf_spectacular.views import SpectacularJSONAPIView
 from rest_framework.generics import ListAPIView
-from rest_framework.pagination import CursorPagination
-from rest_framework.permissions import IsAuthenticatedOrReadOnly
+from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 from rest_framework.views import APIView
 
-from marketplace.api import errors, scores
+from marketplace.accounts.models import Scope
+from marketplace.api import launching, streams
 from marketplace.api import serializers as shapes
-from marketplace.api.ranked import BestFirst
-from marketplace.api.requests import IDEMPOTENCY_KEY, key_of, reader_of, run_of, user_of, valid, with_terms
-from marketplace.catalog import browsing
-from marketplace.catalog import queries as catalog
-from marketplace.catalog.models import Listing
-from marketplace.catalog.services import save_private_team
-from marketplace.installs import launching
+from marketplace.api.paging import NewestFirst
+from marketplace.api.requests import IDEMPOTENCY_KEY, key_of, run_of, token_of, user_of, valid
+from marketplace.doors import spending
 from marketplace.ledger.queries import balance
 from marketplace.ledger.services import wallet_of
-from marketplace.organisations import queries as organisations
-from marketplace.refusals import Refusal
 from marketplace.runs import files, health, own_keys, queries, services
 from marketplace.runs.models import Run
-from marketplace.scores import boards
-
-
-class OldestFirst(CursorPagination):
-    page_size = 50
-    ordering = "id"
-
-    def paginate_queryset(self, *arguments: Any, **keywords: Any) -> list[Any] | None:
-        try:
-            return super().paginate_queryset(*arguments, **keywords)
-        except (ValueError, ValidationError, NotFound) as error:
-            raise Refusal("That cursor is not one of ours. Follow `next` as it is given.", field="cursor") from error
-
-
-class NewestFirst(OldestFirst):
-    ordering = "-created_at"
-
-
-class Teams(ListAPIView[Listing]):
-    permission_classes = [IsAuthenticatedOrReadOnly]
-    serializer_class = scores.FoundTeamSerializer
-    pagination_class = OldestFirst
-
-    def get_queryset(self) -> QuerySet[Listing]:
-        return catalog.visible_to(reader_of(self.request))
-
-    @extend_schema(parameters=[OpenApiParameter("q", str), scores.TeamSearchSerializer])
-    def get(self, request: Request, *arguments: Any, **keywords: Any) -> Response:
-        words, given = (
-            request.query_params.get("q", "").strip(),
-            valid(scores.TeamSearchSerializer, request.query_params),
-        )
-        is_by_score = bool(given.pop("sort"))
-        if not (words or is_by_score):
-            return self.list(request)
-        board = boards.to_sort_by(boards.of_the_store(), **given) if is_by_score else None
-        standings = boards.standings(board) if board else {}
-        ids, pages = browsing.look_up(user=reader_of(request), words=words), BestFirst()
-        scored_first = dict.fromkeys([*filter(set(ids).__contains__, standings), *ids])
-        listings = browsing.in_brief(pages.page_of(list(scored_first), request))
-        return pages.get_paginated_response(
-            scores.FoundTeamSerializer(listings, many=True, context={"scores": standings}).data
-        )
-
-    @extend_schema(request=shapes.SaveTeamSerializer, responses={201: scores.ComparedTeamSerializer})
-    def post(self, request: Request) -> Response:
-        version = save_private_team(owner=user_of(request), **valid(shapes.SaveTeamSerializer, request.data))
-        return Response(scores.ComparedTeamSerializer(version).data, 201)
-
-
-class OneTeam(APIView):
-    permission_classes = [IsAuthenticatedOrReadOnly]
-
-    @extend_schema(responses=shapes.TeamVersionSerializer)
-    def get(self, request: Request, slug: str) -> Response:
-        return Response(shapes.TeamVersionSerializer(catalog.latest_version(user=reader_of(request), slug=slug)).data)
 
 
 class Runs(ListAPIView[Run]):
+    scope = Scope.RUN
     queryset = Run.objects.none()  # for the schema
     serializer_class = shapes.RunSummarySerializer
     pagination_class = NewestFirst
@@ -100,12 +41,7 @@ class Runs(ListAPIView[Run]):
         request=shapes.LaunchSerializer, responses={201: shapes.RunSummarySerializer}, parameters=[IDEMPOTENCY_KEY]
     )
     def post(self, request: Request) -> Response:
-        given = with_terms(valid(shapes.LaunchSerializer, request.data), user_of(request))
-        if given.get("upload"):
-            given["upload"] = user_of(request).uploads.get(pk=given["upload"])
-        if given.get("organisation"):
-            given["organisation"] = organisations.joined_by(user_of(request)).get(pk=given["organisation"])
-        run = launching.launch(user=user_of(request), slug=given.pop("team"), idempotency_key=key_of(request), **given)
+        run = launching.launch(token_of(request), request.data, key=key_of(request))
         return Response(shapes.RunSummarySerializer(run).data, 201)
 
 
@@ -116,6 +52,8 @@ class OneRun(APIView):
 
 
 class Stop(APIView):
+    scope = Scope.RUN
+
     @extend_schema(request=None, responses=shapes.RunSummarySerializer)
     def post(self, request: Request, run_id: UUID) -> Response:
         services.stop(run=run_of(request, run_id))
@@ -123,20 +61,35 @@ class Stop(APIView):
 
 
 class Continue(APIView):
+    scope = Scope.RUN
+
     @extend_schema(
         request=shapes.PricedSerializer, responses={201: shapes.RunSummarySerializer}, parameters=[IDEMPOTENCY_KEY]
     )
     def post(self, request: Request, run_id: UUID) -> Response:
         run = run_of(request, run_id)
         given = valid(shapes.PricedSerializer, request.data)
-        linked = services.continue_run(run=run, idempotency_key=key_of(request), **given)
+        with spending.within_limit(token_of(request)) as tab:
+            linked = tab.add_run(services.continue_run(run=run, idempotency_key=key_of(request), **given))
         return Response(shapes.RunSummarySerializer(linked).data, 201)
 
 
 class Events(APIView):
-    @extend_schema(parameters=[shapes.AfterSerializer], responses=shapes.EventsSerializer)
-    def get(self, request: Request, run_id: UUID) -> Response:
-        page = queries.events(run_of(request, run_id).pk, **valid(shapes.AfterSerializer, request.query_params))
+    renderer_classes = [JSONRenderer, streams.EventStream]
+
+    @extend_schema(
+        parameters=[shapes.AfterSerializer, OpenApiParameter("Last-Event-ID", int, OpenApiParameter.HEADER)],
+        responses={(200, "application/json"): shapes.EventsSerializer, (200, streams.MEDIA_TYPE): str, 204: None},
+    )
+    def get(self, request: Request, run_id: UUID) -> HttpResponseBase:
+        """With `Accept: text/event-stream` they come live, and a request from beyond the last one gets a 204."""
+        run, after = run_of(request, run_id), valid(shapes.AfterSerializer, request.query_params)["after"]
+        if isinstance(request.accepted_renderer, streams.EventStream):
+            after = valid(shapes.AfterSerializer, {"after": request.headers.get("Last-Event-ID", after)})["after"]
+            if run.ended_at and after >= run.last_seq:
+                return HttpResponse(status=204)
+            return streams.of_run(run.pk, after=after, token=token_of(request))
+        page = queries.events(run.pk, after=after)
         is_full = len(page) == queries.EVENTS_PER_PAGE
         more = replace_query_param(request.build_absolute_uri(), "after", page[-1]["seq"]) if is_full else None
         return Response({"results": page, "next": more})
@@ -173,11 +126,26 @@ class MyWallet(APIView):
         return Response(shapes.WalletSerializer(balance(wallet_of(user_of(request).party))).data)
 
 
+class Schema(SpectacularJSONAPIView):
+    """It is the same for everyone, and takes a second to make."""
+
+    authentication_classes = []
+
+    @extend_schema(exclude=True)
+    def get(self, request: Request, *arguments: Any, **keywords: Any) -> Response:
+        return Response(_schema())
+
+
+@functools.cache
+def _schema() -> dict[str, Any]:
+    return dict(SchemaGenerator().get_schema(public=True))  # type: ignore[no-untyped-call]
+
+
+@require_safe
+def docs(request: HttpRequest) -> HttpResponse:
+    return render(request, "api_docs.html")
+
+
 def healthz(request: HttpRequest) -> JsonResponse:
     is_ready, parts = health.report()
     return JsonResponse(parts, status=200 if is_ready else 503)
-
-
-@csrf_exempt
-def no_such_route(request: HttpRequest, rest: str) -> JsonResponse:
-    return JsonResponse(errors.body("not_found", "There is no such route. See /api/v1/schema."), status=404)

@@ -18,14 +18,16 @@ MAX_VERSIONS_PER_OWNER = 2_000
 CHECK_DRAFTER = "check-drafter"  # it serves the launch form, and builds nothing
 
 
-def save_private_team(*, owner: User, template: str, organisation: Organisation | None = None) -> Version:
+def save_private_team(
+    *, owner: User, template: str, organisation: Organisation | None = None, notes: str = ""
+) -> Version:
     """Saving a team with the name of one of the owner's own adds a version to that listing, which no stranger sees."""
     with refusals.about("template"):
         team = parse_team(template)
     with transaction.atomic():
         require_room(owner)
         listing, _ = listing_named(team.name, owner=owner, organisation=organisation)
-        return add_version(listing, team)
+        return add_version(listing, team, notes=notes)
 
 
 def require_room(owner: User) -> None:

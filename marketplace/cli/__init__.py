@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from agents_runtime import cli
+from marketplace import remote
 from marketplace.stack import DEFAULT_PORT
 
 
@@ -26,9 +27,16 @@ def _add_commands(add: cli.AddCommand) -> None:
     user.add_argument("email", metavar="EMAIL")
     user.add_argument("--credit", metavar="USD", help="demo credit to grant")
     user.add_argument("--operator", action=BooleanOptionalAction, help="give the operator's role, or take it back")
+    user.add_argument(
+        "--scope", metavar="SCOPE", action="append", help="read, run, create, money or manage (default: all)"
+    )
+    user.add_argument("--days", metavar="N", type=int, help="until the token expires (default: never)")
+    user.add_argument("--limit", metavar="USD", help="the most that the token may ever spend")
 
     suite = add("add-suite", f"{__name__}.commands:add_suite", "Add a suite that every creator can measure on.")
     suite.add_argument("file", metavar="FILE", type=Path, help="a suite in YAML, or HumanEval or sanitized MBPP")
     suite.add_argument("--every", metavar="N", type=int, default=1, help="take the first case and each Nth after it")
 
     add("audit", f"{__name__}.commands:audit", "Check that the ledger balances and agrees with every run.")
+
+    remote.add_commands(add)

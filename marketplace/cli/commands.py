@@ -30,6 +30,7 @@ def check_stripe(arguments: Namespace) -> int:
 
 def user(arguments: Namespace) -> int:
     credit_micros = 0 if arguments.credit is None else parse_usd(arguments.credit)
+    limit_micros = None if arguments.limit is None else parse_usd(arguments.limit)
     with attached():
         from django.db import transaction
 
@@ -44,7 +45,7 @@ def user(arguments: Namespace) -> int:
             wallet = ledger.wallet_of(person.party)
             if credit_micros:
                 ledger.grant_demo_credit(wallet=wallet, amount_micros=credit_micros, reference=f"grant:{uuid.uuid4()}")
-            token = tokens.issue(user=person)
+            token = tokens.issue(user=person, scopes=arguments.scope, days=arguments.days, limit_micros=limit_micros)
         kind = " in demo credit, which is play money" if wallet.is_demo else ""
         print(
             f"{person.email} has {format_usd(queries.balance(wallet).available_micros)} available{kind}.",

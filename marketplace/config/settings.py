@@ -8,7 +8,8 @@ import dj_database_url
 from django.core.exceptions import ImproperlyConfigured
 
 from agents_runtime.core import folders
-from marketplace.config import mail, previews
+from agents_runtime.effects import tracing
+from marketplace.config import logs, mail, numbers, previews
 from marketplace.gateway import connection
 
 _MODE = os.environ.get("AGENTSTORE_MODE") or "local"
@@ -16,8 +17,10 @@ if _MODE not in ("local", "production"):
     raise ImproperlyConfigured(f"AGENTSTORE_MODE is {_MODE!r}. Set it to local or production.")
 LOCAL_MODE = _MODE == "local"
 LEASE_S = float(os.environ.get("AGENTSTORE_LEASE_S") or 20)
+RATE_LIMIT = numbers.whole("AGENTSTORE_RATE_LIMIT", default=6_000)
 PREVIEW_URL = previews.wildcard_url()
 PREVIEW_IDLE_S = previews.idle_s()
+tracing.collector()
 connection.current()  # in production, no process starts with the fake Stripe or with half of its settings
 
 SECRET_KEY = os.environ.get("AGENTSTORE_SECRET_KEY", "")
@@ -68,6 +71,9 @@ INSTALLED_APPS = [
     "marketplace.moderation",
     "marketplace.bounties",
     "marketplace.contests",
+    "marketplace.doors",
+    "marketplace.notifications",
+    "marketplace.triggers",
     "marketplace.books",
     "marketplace.personal_data",
     "marketplace.web",
@@ -75,6 +81,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "servestatic.middleware.ServeStaticMiddleware",
+    "marketplace.api.metrics.timing",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -119,7 +126,7 @@ CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_PUBLISH_RETRY = False  # the sweeper sends a lost message again
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_POOL = "threads"
-CELERY_WORKER_CONCURRENCY = 2  # a task only hands its run to the worker's event loop
+CELERY_WORKER_CONCURRENCY = 3  # a task only hands its run to the worker's event loop; two may wait for mail
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_BEAT_SCHEDULE = {
     "sweep": {"task": "runs.sweep", "schedule": 2.0, "options": {"expires": 10}},
@@ -205,15 +212,17 @@ REST_FRAMEWORK = {
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_PARSER_CLASSES": ["marketplace.api.parsing.BoundedJson"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_SCHEMA_CLASS": "marketplace.api.schema.Described",
+    "URL_FORMAT_OVERRIDE": None,
     "EXCEPTION_HANDLER": "marketplace.api.errors.respond",
 }
-SPECTACULAR_SETTINGS = {"TITLE": "AgentStore", "VERSION": "1", "SERVE_INCLUDE_SCHEMA": False}
-
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["stderr"], "level": "WARNING"},
+SPECTACULAR_SETTINGS = {
+    "TITLE": "AgentStore",
+    "VERSION": "1",
+    "OAS_VERSION": "3.1.0",
+    "DESCRIPTION": "Money is in micros, which are millionths of a US dollar. Tokens are made at /account/tokens.",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SCHEMA_PATH_PREFIX": "/api/v1",
 }
+
+LOGGING = logs.configuration()

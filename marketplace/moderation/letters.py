@@ -1,7 +1,8 @@
-"""Tells people of decisions by e-mail. A subject is the store's own words, and a body is plain text."""
+"""Tells people of decisions and other news by e-mail. A subject is the store's own words, and a body is plain text."""
 
 import logging
 import smtplib
+import threading
 from datetime import timedelta
 
 from django.conf import settings
@@ -18,23 +19,31 @@ GIVE_UP_AFTER = timedelta(days=7)
 BATCH = 50
 
 logger = logging.getLogger(__name__)
+_sending = threading.Lock()
 
 
-def post(to: User | None, subject: str, news: str, *, reason: str = "", path: str) -> None:
-    """An address that nobody has confirmed may be a stranger's, and gets nothing."""
+def post(to: User | None, subject: str, news: str, *, reason: str = "", path: str, at_once: bool = True) -> None:
+    """An address that nobody has confirmed may be a stranger's, and gets nothing. A letter can wait for `send_due`."""
     if to is None or not standing.is_verified(to):
         return
     why = f"The reason given:\n\n{reason}\n\n" if reason else ""
     where = f"{settings.PUBLIC_URL}{path}" if settings.PUBLIC_URL else f"See {path} on AgentStore."
     letter = Letter.objects.create(to=to, subject=subject, body=f"{news}\n\n{why}{where}\n")
-    transaction.on_commit(lambda: _send(letter), robust=True)
+    if at_once:
+        transaction.on_commit(lambda: _send(letter), robust=True)
 
 
 def send_due() -> None:
-    Letter.objects.filter(created_at__lt=Now() - GIVE_UP_AFTER).delete()
-    for letter in Letter.objects.filter(due_at__lte=Now()).select_related("to").order_by("due_at")[:BATCH]:
-        if not _send(letter):
-            return  # a dead server would make each of the others wait too
+    """A slow mail server keeps at most one of a worker's threads from its runs."""
+    if not _sending.acquire(blocking=False):
+        return
+    try:
+        Letter.objects.filter(created_at__lt=Now() - GIVE_UP_AFTER).delete()
+        for letter in Letter.objects.filter(due_at__lte=Now()).select_related("to").order_by("due_at")[:BATCH]:
+            if not _send(letter):
+                return  # a dead server would make each of the others wait too
+    finally:
+        _sending.release()
 
 
 def _send(letter: Letter) -> bool:

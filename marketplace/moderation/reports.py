@@ -18,7 +18,7 @@ from marketplace.moderation.models import Action, Report
 from marketplace.ratings import services as ratings
 from marketplace.ratings.models import Rating
 from marketplace.ratings.queries import on_show
-from marketplace.refusals import Conflict, Refusal
+from marketplace.refusals import Conflict, Refusal, TooMany
 
 MAX_TEXT_CHARS = 2_000
 MAX_A_DAY = 10  # from one account, or from the visitors on one network
@@ -26,9 +26,9 @@ MAX_OPEN_PER_SUBJECT = 20
 MAX_OPEN = 1_000
 
 
-class Flood(Refusal):
-    code = "too_many"
-    http_status = 429
+class Flood(TooMany):
+    def __init__(self, message: str) -> None:
+        super().__init__(message, retry_after_s=3600)
 
 
 @transaction.atomic

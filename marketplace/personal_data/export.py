@@ -40,6 +40,7 @@ _PAYOUT = "account__mode account__stripe_id amount_micros state stripe_id create
 _TRANSFER = f"source__wallet__currency kind {' '.join(OWNERS_ACCOUNTS)} reference created_at"
 _VERSION = "listing__slug number digest notes state rejected_for withdrawn_at created_at"
 _COLUMNS = {
+    "install__listing__slug": "team",
     "listing__slug": "team",
     "measurement__model": "model",
     "measurement__suite__slug": "suite",

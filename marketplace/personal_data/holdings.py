@@ -17,6 +17,7 @@ from marketplace.bounties import posting
 from marketplace.bounties.models import Bounty, Entry, Rule
 from marketplace.catalog.models import Listing
 from marketplace.contests.models import Contest
+from marketplace.doors.models import TaskContext, UsedKey
 from marketplace.improvements.models import Improvement
 from marketplace.installs import services as installs
 from marketplace.installs.models import Install
@@ -24,6 +25,7 @@ from marketplace.measurements import batches
 from marketplace.measurements.models import Batch, StoredSuite
 from marketplace.memories.models import Memory
 from marketplace.moderation.models import Letter, Report
+from marketplace.notifications.models import Endpoint, MailSettings
 from marketplace.organisations.models import Invitation, Membership
 from marketplace.personal_data import journals, teams
 from marketplace.races.models import Race
@@ -33,6 +35,7 @@ from marketplace.runs import seats
 from marketplace.runs.models import Run, Seat, Upload
 from marketplace.skills.models import Release, SkillVersion
 from marketplace.studio.models import Draft
+from marketplace.triggers.models import Trigger
 from marketplace.vault.models import ModelKey, SealedSecret
 
 Rows = QuerySet[Any]
@@ -95,7 +98,18 @@ HOLDINGS = [
     Holding("profile", Profile, "user", "handle name about"),
     Holding("addresses", EmailAddress, "user", "email verified"),
     Holding("second-factors", Authenticator, "user", "type created_at last_used_at"),
-    Holding("tokens", ApiToken, "user", "name created_at last_used_at"),
+    Holding("tokens", ApiToken, "user", "name scopes expires_at limit_micros created_at last_used_at"),
+    Holding("idempotency-keys", UsedKey, "user", "key created_at"),
+    Holding("task-contexts", TaskContext, "run__owner", "run name"),
+    Holding("webhooks", Endpoint, "owner", "url topics disabled_for created_at"),
+    Holding("mail-settings", MailSettings, "user", "on_end"),
+    Holding(
+        "triggers",
+        Trigger,
+        "owner",
+        "name install__listing__slug goal inputs checks schedule time_zone mapping "
+        "cap_micros monthly_cap_micros paused_for",
+    ),
     Holding("secrets", SealedSecret, "owner", "host header saved_at"),
     Holding("model-keys", ModelKey, "owner", "url saved_at"),
     Holding("memberships", Membership, "user", "organisation__name role monthly_limit_micros created_at"),

@@ -37,12 +37,12 @@ def offer(run: Run) -> Offer | None:
 
 
 @transaction.atomic
-def buy(*, run: Run, price_micros: int) -> None:
-    """`price_micros` is what the buyer was told. Buying what is already theirs does nothing."""
+def buy(*, run: Run, price_micros: int) -> int:
+    """`price_micros` is what the buyer was told. Returns what they paid: nothing, for what is already theirs."""
     accounts.lock(run.owner)  # as a launch does, so no continuation begins meanwhile
     run.refresh_from_db()
     if (offered := offer(run)) is None:
-        return
+        return 0
     standing.require_unsuspended(run.owner)
     if offered.why_not:
         raise Conflict(offered.why_not)
@@ -54,6 +54,7 @@ def buy(*, run: Run, price_micros: int) -> None:
     for each in bought:
         withholding.reveal(each)
     run.refresh_from_db()
+    return price_micros if bought else 0
 
 
 def _price_micros(deal: list[Run]) -> int:

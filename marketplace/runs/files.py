@@ -14,8 +14,10 @@ from django.core.files.storage import FileSystemStorage, default_storage
 from django.http import HttpResponse
 
 from agents_runtime.core.events import FileRef
+from agents_runtime.core.text import printable
 from agents_runtime.workspace import folder
 from agents_runtime.workspace.files import reference
+from marketplace.refusals import NotFound
 from marketplace.runs import queries, withholding
 from marketplace.runs.models import Run
 
@@ -54,6 +56,13 @@ def keep(files: Mapping[str, bytes]) -> dict[str, FileRef]:
     for path, file in references.items():
         _save(file.digest, files[path])
     return references
+
+
+def one(run: Run, path: str) -> bytes:
+    withholding.require_revealed(run)
+    if (file := queries.files(run).get(path)) is None:
+        raise NotFound(f"This run has no file {printable(path)[:200]!r}.")
+    return read(file)
 
 
 def download(run: Run) -> HttpResponse:

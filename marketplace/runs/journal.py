@@ -1,27 +1,17 @@
 """The engine's Journal, in PostgreSQL, fenced by a lease."""
 
-import asyncio
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import TypeVar
-from uuid import UUID
 
-from channels.layers import get_channel_layer
 from django.db import InterfaceError, OperationalError, transaction
-from redis import RedisError
 
 from agents_runtime.core.journal import Entry, JournalLost
 from marketplace import database
-from marketplace.runs import leases, queries, recording
+from marketplace.runs import leases, queries, recording, watching
 from marketplace.runs.models import Run
 
-NUDGE_TIMEOUT_S = 1
-
 T = TypeVar("T")
-
-
-def watchers_of(run_id: UUID) -> str:
-    return f"run.{run_id}"
 
 
 @contextmanager
@@ -45,9 +35,7 @@ class LeasedJournal:
 
     async def append(self, entry: Entry) -> None:
         await self._with_run(lambda run: recording.append(run, [entry]))
-        with suppress(RedisError, OSError):  # watchers also look on their own
-            async with asyncio.timeout(NUDGE_TIMEOUT_S):
-                await get_channel_layer().group_send(watchers_of(self._lease.run_id), {"type": "journal.grew"})
+        await watching.nudge(self._lease.run_id)
 
     async def _with_run(self, work: Callable[[Run], T]) -> T:
         @transaction.atomic

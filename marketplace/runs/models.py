@@ -368,3 +368,13 @@ class Question(models.Model):
         """The title of the role that the person answers as, if any."""
         role = self.run.version.team.roles.get(self.asked.seat)
         return (role and role.title) or self.asked.seat
+
+
+class News(models.Model):
+    """That a run has ended, or has asked a question. It is deleted when whoever should know has been told."""
+
+    run = models.ForeignKey(Run, on_delete=models.CASCADE, related_name="+")
+    question = models.ForeignKey(Question, on_delete=models.CASCADE, null=True, related_name="+")
+
+    def __str__(self) -> str:
+        return f"news of run {self.run_id}"

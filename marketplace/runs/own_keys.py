@@ -1,6 +1,7 @@
 """Runs whose model calls go on the buyer's own key. The provider bills them, and the cap still counts them."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from functools import partial
 
 from agents_runtime.core.errors import BadInput
@@ -52,6 +53,12 @@ def why_not(team: Team, *, is_closed: bool, is_withheld: bool) -> str:
 def holds_only_the_fee(team: Team) -> bool:
     """Any tool can be given a price while a run is going."""
     return not (team.all_tools or team.pays_others)
+
+
+def save(*, owner: User, url: str, key: str, now: datetime) -> ModelKey:
+    if url not in {each.url for each in providers(owner)}:
+        raise Refusal("Nothing was saved: this store takes no keys for that provider.")
+    return model_keys.save(owner=owner, url=url, key=key, now=now)
 
 
 def arrange(run: Run, order: Order) -> None:

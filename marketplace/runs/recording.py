@@ -17,7 +17,7 @@ from agents_runtime.core.text import printable
 from agents_runtime.engine import history
 from marketplace.earnings.models import Policy
 from marketplace.runs import dispatch, queries, settlement, withholding
-from marketplace.runs.models import JournalEntry, Question, Run
+from marketplace.runs.models import JournalEntry, News, Question, Run
 
 LOOK_AT_HIRES_AFTER = timedelta(hours=1)  # a hire that ends wakes its employer, so this is only a net
 
@@ -91,6 +91,8 @@ def _apply(run: Run, event: events.Event) -> None:
             seat = run.seats.filter(role=event.seat).first()
             question = run.questions.create(step=event.step, event=_as_told(run, event).model_dump_json(), seat=seat)
             _offer_wage(run, question, event.wage_micros)
+            if not run.is_measured:
+                News.objects.create(run=run, question=question)
         case events.Answered():
             _close(run, run.questions.filter(step=event.step))
         case events.WagePaid():
@@ -167,6 +169,8 @@ def _end(run: Run, event: events.RunEnded) -> None:
     if run.is_withheld and run.continues_id:  # its fee may pay for them too, and runs are locked before wallets
         withholding.lock_ended(withholding.same_deal(run))
     settlement.settle(run)
+    if not (run.is_measured or run.hired_by_id):
+        News.objects.create(run=run)
     if run.is_measured:
         transaction.on_commit(lambda: dispatch.enqueue(run.pk, dispatch.MEASURED_TASK), robust=True)
     if run.sealed_id and run.verdict == Verdict.VERIFIED:

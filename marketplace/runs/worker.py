@@ -11,7 +11,9 @@ from django.conf import settings
 from django.db import Error as DatabaseError
 from django.db import transaction
 
+from agents_runtime.core.current import RUN_ID
 from agents_runtime.core.journal import JournalLost
+from agents_runtime.core.money import format_usd
 from agents_runtime.core.outcome import Status, StopReason
 from agents_runtime.effects.halt import Halt
 from agents_runtime.engine.order import Means
@@ -68,6 +70,7 @@ class Worker:
             task.add_done_callback(lambda _: self._runs.pop(run_id))
 
     async def _carry(self, run_id: UUID) -> None:
+        RUN_ID.set(str(run_id))
         try:
             models = await database.call(supply.read)
             if models.state != "preparing" and (claimed := await database.call(leases.claim, run_id)):
@@ -101,10 +104,12 @@ class Worker:
             belongings=replace(belongings, hiring=hiring.agency_of(run)),
             sealed_checks=await database.call(sealed_checks_of, run),
         )
-        while (await advance(order, means, carried.halt)).status is Status.WAITING:
+        logger.info("A worker has taken the run.")
+        while (ended := await advance(order, means, carried.halt)).status is Status.WAITING:
             if await database.call(waiting.park, lease):
-                return
+                break
             carried.halt = Halt()
+        logger.info("The worker has done its part: %s, for %s.", ended.stop_reason, format_usd(ended.spent_micros))
 
     async def _keep_leases(self) -> None:
         """Renews this worker's leases, passes on Stop, and drops the runs that have become another's."""

@@ -21,7 +21,8 @@ def web(listener_fd: int) -> None:
     config = uvicorn.Config(
         "marketplace.config.asgi:application",
         lifespan="off",
-        log_level="warning",
+        log_config=None,  # its lines then go through the store's own formatter
+        access_log=False,
         timeout_graceful_shutdown=2,
         ws_max_size=MAX_SOCKET_MESSAGE_BYTES,
     )

@@ -31,8 +31,7 @@ def publish(
     standing.require_unsuspended(user)
     if visibility not in Listing.Visibility.values:
         raise refusals.Refusal("Choose who may run this team.", field="visibility")
-    with refusals.about("notes"):
-        notes = clean_text(notes, "note", MAX_NOTES_CHARS, "") if notes.strip() else ""
+    notes = clean_notes(notes)
     services.require_room(user)
     draft = drafts.locked(draft)
     if draft.owner != user:
@@ -47,6 +46,11 @@ def publish(
         publishing.submit(user=user, version=version, visibility=visibility)
     Draft.objects.filter(pk=draft.pk).update(listing=listing)
     return version
+
+
+def clean_notes(notes: str) -> str:
+    with refusals.about("notes"):
+        return clean_text(notes, "note", MAX_NOTES_CHARS, "") if notes.strip() else ""
 
 
 def _existing(user: User, listing: Listing, team: Team, organisation: Organisation | None) -> Listing:

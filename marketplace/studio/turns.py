@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from marketplace.accounts.models import User
-from marketplace.refusals import Refusal
+from marketplace.refusals import TooMany
 
 
-class Busy(Refusal):
+class Busy(TooMany):
     code = "busy"
-    http_status = 429
 
 
 class Turns:

@@ -2,7 +2,6 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from threading import Barrier
 
 import pytest
 from django.db import connection, transaction
@@ -10,42 +9,15 @@ from django.utils import timezone
 
 from marketplace.bounties import closing, posting, rules
 from marketplace.bounties.models import Bounty
-from marketplace.catalog.services import list_built_in_teams
 from marketplace.config.celery import app
 from marketplace.earnings.models import Sale
 from marketplace.refusals import Conflict
 from marketplace.runs import dispatch
 from tests.support.bounties import enter, post, team_of
 from tests.support.deals import ended, has
+from tests.support.racing import at_once, database_is_put_back, on_its_own_connection  # noqa: F401
 from tests.support.runs import audit
 from tests.support.waiting import PATIENCE_S, until
-
-
-@pytest.fixture(scope="module", autouse=True)
-def _database_is_put_back(django_db_blocker):
-    """What is committed is flushed afterwards, which the ledger's triggers would refuse."""
-    operations = type(connection.ops)
-    flush, skip = operations.sql_flush, "SET LOCAL session_replication_role = replica"
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(operations, "sql_flush", lambda *given, **named: [skip, *flush(*given, **named)])
-        yield
-    with django_db_blocker.unblock():
-        list_built_in_teams()
-
-
-def on_its_own_connection(work):
-    try:
-        return work()
-    except Conflict as refusal:
-        return refusal
-    finally:
-        connection.close()
-
-
-def at_once(*works):
-    start = Barrier(len(works), timeout=PATIENCE_S)
-    with ThreadPoolExecutor(len(works)) as threads:
-        return list(threads.map(lambda work: on_its_own_connection(lambda: (start.wait(), work())[1]), works))
 
 
 def decide(bounty, now=None):

@@ -323,7 +323,7 @@ def test_the_command_gives_and_takes_back_the_role_and_prints_the_token_last(mon
     monkeypatch.setattr(commands, "attached", nullcontext)
     for flags, is_operator in [(["--operator"], True), ([], True), (["--no-operator"], False)]:
         assert main(["user", "new@example.com", *flags]) == 0
-        user = tokens.bearer(f"Bearer {capsys.readouterr().out.splitlines()[-1]}")
+        user = tokens.presented(f"Bearer {capsys.readouterr().out.splitlines()[-1]}").user
         assert (user.is_operator, standing.is_verified(user)) == (is_operator, True)
 
 

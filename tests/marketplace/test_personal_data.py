@@ -28,11 +28,14 @@ from marketplace.bounties import posting, rules
 from marketplace.catalog.models import Listing, Version
 from marketplace.catalog.services import save_private_team
 from marketplace.contests import services as contests
+from marketplace.doors import repeats
+from marketplace.doors.models import TaskContext
 from marketplace.installs import services as installs
 from marketplace.ledger import services as ledger
 from marketplace.ledger.models import Account, Transfer
 from marketplace.measurements import batches
 from marketplace.moderation import letters, reports
+from marketplace.notifications import endpoints, telling
 from marketplace.organisations import invitations
 from marketplace.personal_data import deletion, export, leftovers
 from marketplace.personal_data.holdings import EXEMPT, HOLDINGS
@@ -44,6 +47,7 @@ from marketplace.runs import files, leases, seats, services, shared_wallets, sha
 from marketplace.skills import releases
 from marketplace.skills import services as skills
 from marketplace.studio import drafts
+from marketplace.triggers import services as triggers
 from marketplace.vault import model_keys
 from marketplace.vault import services as vault
 from tests.support import bounties, runs
@@ -107,7 +111,12 @@ def ada(person, buyer):
     ada.run = ended_run(ada, theirs, MINE, MINE.encode(), upload=upload, idempotency_key=MINE)
     sharing.share(run=ada.run)
     Race.objects.create(first=ada.run, second=entry.run)
-    installs.install(user=ada, version=theirs, grants=Grants(), inputs={}, cap_micros=1_000)
+    install = installs.install(user=ada, version=theirs, grants=Grants(), inputs={}, cap_micros=1_000)
+    triggers.add(user=ada, install=install, name=MINE, goal=MINE, cap_micros=1, monthly_cap_micros=1, now=now)
+    endpoints.ping(endpoint=endpoints.add(owner=ada, url=f"https://{MINE}.example.com", topics=["run.ended"])[0])
+    telling.choose_mail(user=ada, on_end="never")
+    repeats.once(user=ada, key=MINE, request={}, act=str)
+    TaskContext.objects.create(run=ada.run, name=MINE)
     rating = ratings.rate(user=ada, listing=theirs.listing, stars=4, text=MINE, now=now)
     ratings.reply(user=buyer, rating=rating, text="THEIR WORDS", now=now)
     reports.file(user=ada, address="", listing=theirs.listing, rating=None, cause="other", text=MINE)

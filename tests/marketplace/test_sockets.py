@@ -6,6 +6,7 @@ from asgiref.testing import ApplicationCommunicator
 from channels.routing import URLRouter
 
 from marketplace.api import sockets
+from marketplace.runs import watching
 from tests.support.memory import on_this_thread
 from tests.support.runs import launch
 
@@ -35,8 +36,7 @@ def change_password(user):
 def test_a_feed_closes_when_its_access_ends(buyer, monkeypatch, settings, headers_of, end_access):
     on_this_thread(monkeypatch)
     monkeypatch.setattr("channels.db.close_old_connections", lambda: None)  # it would end the test's transaction
-    monkeypatch.setattr(sockets, "CHECK_ACCESS_EVERY_S", 0)
-    monkeypatch.setattr(sockets, "LOOK_ANYWAY_S", 0)
+    monkeypatch.setattr(watching, "CHECK_ACCESS_EVERY_S", 0.01)
     settings.CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}}
     headers = [(name.encode(), value.encode()) for name, value in headers_of(buyer).items()]
     scope = {"type": "websocket", "path": f"/ws/runs/{launch(buyer).pk}", "query_string": b"", "headers": headers}

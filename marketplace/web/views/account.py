@@ -10,9 +10,12 @@ from django.urls import path
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
+from marketplace import links
 from marketplace.accounts import second_factor, standing, tokens
+from marketplace.doors import spending
 from marketplace.refusals import Refusal
 from marketplace.web.context import signed_in
+from marketplace.web.token_form import TokenForm
 from marketplace.web.views import addresses, personal_data
 
 
@@ -30,15 +33,20 @@ def account(request: HttpRequest) -> HttpResponse:
 @reauthentication_required(allow_get=True)  # type: ignore[untyped-decorator]
 def api_tokens(request: HttpRequest) -> HttpResponse:
     """A new token is in the answer itself. After a redirect it would have had to be kept somewhere."""
-    user, new_token, refusal = signed_in(request), "", None
-    if request.method == "POST":
+    user, new_token, status = signed_in(request), "", 200
+    form = TokenForm(request.POST if request.method == "POST" else None)
+    if form.is_valid():
         try:
-            new_token = tokens.create(user=user, name=request.POST.get("name", ""))
-        except Refusal as refused:
-            refusal = refused
+            new_token, form = tokens.create(user=user, **form.arguments()), TokenForm()
+        except Refusal as refusal:
+            form.show(refusal)
+            status = refusal.http_status
+    elif form.errors:
+        status = 400
     page = Paginator(tokens.held_by(user), tokens.MAX_TOKENS).get_page(request.GET.get("page"))
-    context = {"page": page, "new_token": new_token, "refusal": refusal, "max_tokens": tokens.MAX_TOKENS}
-    return render(request, "account/tokens.html", context, status=refusal.http_status if refusal else 200)
+    rows = [(token, None if token.limit_micros is None else spending.used_micros(token)) for token in page]
+    context = {"page": page, "rows": rows, "new_token": new_token, "form": form, "max_tokens": tokens.MAX_TOKENS}
+    return render(request, "account/tokens.html", context | {"origin": links.origin_of(request)}, status=status)
 
 
 @require_POST

@@ -19,6 +19,7 @@ from marketplace.organisations import queries as organisations
 from marketplace.pricing.prices import Price
 from marketplace.refusals import Refusal
 from marketplace.runs.deals import Quote
+from marketplace.triggers.queries import triggers_of
 from marketplace.web.context import signed_in
 from marketplace.web.finding import organisation_in, version_for
 from marketplace.web.install_form import InstallForm, saved_in
@@ -78,6 +79,7 @@ def agent(request: HttpRequest, install_id: UUID) -> HttpResponse:
         "install": found,
         "form": form.at(Quote(Price.of(found.listing))),
         "may_manage": _may_manage(request, found),
+        "triggers": triggers_of(user).filter(install=found),
         "update": queries.update_for(user, found),
         "why_not": why_not_runnable(user, found.version),
     }

@@ -26,9 +26,7 @@ def keys(request: HttpRequest) -> HttpResponse:
     providers = {each.url: each for each in own_keys.providers(owner)}
     if request.method == "POST":
         try:
-            if url not in providers:
-                raise Refusal("Nothing was saved: this store takes no keys for that provider.")
-            model_keys.save(owner=owner, url=url, key=request.POST.get("value", ""), now=timezone.now())
+            own_keys.save(owner=owner, url=url, key=request.POST.get("value", ""), now=timezone.now())
         except Refusal as refused:
             refusal = refused
         else:

@@ -19,7 +19,7 @@ from marketplace.accounts.models import User
 from marketplace.catalog import changes, lineage, publishing
 from marketplace.catalog import queries as catalog
 from marketplace.catalog.models import Listing, Version
-from marketplace.moderation import findings
+from marketplace.moderation import consent
 from marketplace.organisations import queries as organisations
 from marketplace.refusals import Refusal
 from marketplace.scores import comparisons
@@ -37,7 +37,7 @@ def publish(request: HttpRequest, draft_id: UUID) -> HttpResponse:
     user = signed_in(request)
     draft = get_object_or_404(user.drafts, pk=draft_id)
     reading, notes, refusal = read(draft.text), request.POST.get("notes", ""), None
-    warnings = list(_warnings(reading.team, notes)) if reading.team else []
+    warnings = consent.warnings(reading.team, notes) if reading.team else []
     listing = catalog.edited_by(user).filter(pk=draft.listing_id or 0).first()
     comparison = comparisons.to_publish(listing, reading.team.text) if listing and reading.team else None
     if request.method == "POST":
@@ -75,7 +75,7 @@ def manage(request: HttpRequest, slug: str) -> HttpResponse:
         "in_review": live.filter(state=Version.State.IN_REVIEW).first(),
         "approved": live.filter(state=Version.State.APPROVED).first(),
         "credits": lineage.credits(user, listing.forked_from),
-        "comparison": _of_first_offer(listing),
+        "comparison": consent.comparison_of_first_offer(listing),
         **_standing(user),
     }
     return render(request, "publishing/manage.html", context)
@@ -87,7 +87,7 @@ def set_visibility(request: HttpRequest, slug: str) -> HttpResponse:
     listing, visibility = _editable(request, slug), request.POST.get("visibility", "")
     with _refusal_shown(request):
         if visibility != Listing.Visibility.PRIVATE:
-            _require_consent(request, _of_first_offer(listing))
+            _require_consent(request, consent.comparison_of_first_offer(listing))
         publishing.set_visibility(user=signed_in(request), listing=listing, visibility=visibility)
         when = "is" if visibility == Listing.Visibility.PRIVATE or listing.offered_id else "will, once approved, be"
         messages.success(request, f"This team {when} {visibility}.")
@@ -132,19 +132,6 @@ def _publish(request: HttpRequest, draft: Draft) -> Version:
 def _require_consent(request: HttpRequest, comparison: comparisons.Comparison | None) -> None:
     if comparison and comparison.is_worse and "despite_scores" not in request.POST:
         raise Refusal(f"{comparison.headline} To go ahead, tick the box that says so.", field="scores")
-
-
-def _of_first_offer(listing: Listing) -> comparisons.Comparison | None:
-    """Of the version that a change of visibility would send for review, if it would send one."""
-    live = listing.versions.filter(withdrawn_at=None).order_by("-number")
-    is_offered = live.filter(state__in=[Version.State.APPROVED, Version.State.IN_REVIEW]).exists()
-    return comparisons.of_version(newest) if not is_offered and (newest := live.first()) else None
-
-
-def _warnings(team: Team, notes: str) -> Iterator[tuple[str, findings.Finding]]:
-    in_notes = findings.of_text(notes[: 2 * studio.MAX_NOTES_CHARS])
-    for where, found in (("Line", findings.of_team(team)), ("Notes, line", in_notes)):
-        yield from ((where, each) for each in found if each.severity != findings.Severity.NOTE)
 
 
 def _prospects(user: User, draft: Draft, listing: Listing | None, team: Team) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from django.core.management.base import BaseCommand, CommandError
 from agents_runtime.core.errors import Unavailable
 from agents_runtime.tools import keyring
 from marketplace.accounts import second_factor
+from marketplace.notifications import endpoints
 from marketplace.receipts import keys as signing_keys
 from marketplace.tariffs import keys
 from marketplace.vault import model_keys
@@ -25,6 +26,7 @@ class Command(BaseCommand):
             keys.reseal_all(),
             signing_keys.reseal_all(),
             model_keys.reseal_all(),
+            endpoints.reseal_all(),
         ]
         resealed, unopened = map(sum, zip(*counts, strict=True))
         self.stdout.write(f"Secrets encrypted with the newest key: {resealed:,}.")

@@ -1,0 +1,1 @@
+"""The store as an MCP server, at /mcp."""
