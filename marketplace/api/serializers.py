@@ -81,6 +81,9 @@ class InputValueField(serializers.Field[str | UUID, Any, Any, Any]):
         text = str(data).lower() if isinstance(data, bool) else data
         return str(serializers.CharField(allow_blank=True).run_validation(text))
 
+    def to_representation(self, value: str | UUID) -> str:
+        return str(value)
+
 
 class SavedInputsField(serializers.DictField):
     """Values that are kept for later, so none is a file."""

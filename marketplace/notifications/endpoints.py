@@ -16,7 +16,7 @@ from django.utils import timezone
 
 from agents_runtime.core.errors import BadInput, Unavailable
 from agents_runtime.tools import catalogue, keyring
-from agents_runtime.tools.addresses import Permit, is_public
+from agents_runtime.tools.addresses import HOST_NAME, Permit, is_public
 from agents_runtime.tools.guard import DEFAULT_PORTS, host_and_port
 from marketplace.accounts import services as accounts
 from marketplace.accounts import standing
@@ -133,7 +133,7 @@ def _checked(text: str) -> str:
         host, port = host_and_port(url) if url else ("", 0)
     except (httpx2.InvalidURL, ValueError):
         url = None
-    if not (url and url.scheme in DEFAULT_PORTS and host and 0 < port < 2**16) or url.userinfo:
+    if not (url and url.scheme in DEFAULT_PORTS and _is_host(host) and 0 < port < 2**16) or url.userinfo:
         message = f"Give a whole https address of up to {MAX_URL_CHARS:,} characters, with no user name or password."
         raise Refusal(message, field="url")
     if not permit_for(url).may_be_private(host, port):
@@ -142,6 +142,13 @@ def _checked(text: str) -> str:
         if url.scheme != "https":
             raise Refusal("Use https, so that nobody on the way can read what is sent.", field="url")
     return text
+
+
+def _is_host(text: str) -> bool:
+    try:
+        return bool(HOST_NAME.fullmatch(text) or ip_address(text))
+    except ValueError:
+        return False
 
 
 def _is_plainly_private(host: str) -> bool:

@@ -17,7 +17,7 @@ from tests.support.teams import team
 WORDS = "Private words"
 TEAM = team("""
     - {id: one, role: writer, ask: "Write {{ goal }}", writes: one.txt}
-    - {id: back, use: read_file, with: {path: one.txt}}
+    - {id: back, use: read_file, arguments: {path: one.txt}}
 """) + "tools: [read_file]\n"  # fmt: skip
 
 

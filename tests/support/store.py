@@ -100,6 +100,13 @@ class Customer(httpx2.Client):
         headers = {"Authorization": f"Bearer {token}", "Connection": "close"}
         super().__init__(base_url=f"{url}/api/v1/", headers=headers, timeout=PATIENCE_S, trust_env=False)
 
+    @property
+    def settings(self):
+        return {"AGENTSTORE_STORE": self.url, "AGENTSTORE_TOKEN": self.token}
+
+    def command(self, *arguments):
+        return agentstore(*arguments, **self.settings)
+
     def save(self, template):
         return self.post("teams", json={"template": template}).json()["slug"]
 

@@ -23,6 +23,11 @@ THREE_FILES = team("""
     - {id: three, role: writer, ask: "third: {{ goal }}", writes: three.txt}
 """)
 
+ASKS_A_COLOUR = team("""
+    - {id: colour, role: writer, question: "Which colour?", kind: choose, options: [red, blue]}
+    - {id: note, role: writer, ask: "Write in {{ colour }}: {{ goal }}", writes: note.txt}
+""")
+
 EIGHT_AT_ONCE = team("- id: all\n  parallel:\n" + "".join(
     f"    - {{id: part{n}, role: writer, ask: part {n}, max_tokens: 1000}}\n" for n in range(8)
 ))  # fmt: skip
