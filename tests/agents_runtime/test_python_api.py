@@ -1,6 +1,7 @@
 import pytest
 
 from agents_runtime import api
+from agents_runtime.testing.model_server import Answer
 from tests.support import manual
 from tests.support.commands import model_settings
 from tests.support.teams import ASKS_A_COLOUR, THREE_FILES, TIP_PROGRAM, company_reply
@@ -20,9 +21,10 @@ def test_the_examples_run_as_they_are_written(model, tmp_path):
 
 
 def test_a_run_that_reaches_its_cap_is_a_result(model, scripted):
-    result = api.run(api.team_from(THREE_FILES), "a goal", cap=0.00001, model=scripted)
-    assert (result.succeeded, result.status, result.spent_micros) == (False, "out_of_budget", 0)
-    assert model.requests == []
+    model.replies(Answer("1", usage=(100, 400)))
+    result = api.run(api.team_from(THREE_FILES), "a goal", cap=0.002, model=scripted)
+    assert (result.succeeded, result.status, result.spent_micros) == (False, "out_of_budget", 900)
+    assert result.files == {"one.txt": b"1"}
 
 
 async def test_an_answer_may_be_awaited_and_a_faulty_watcher_costs_nothing(model, scripted):
@@ -32,7 +34,7 @@ async def test_an_answer_may_be_awaited_and_a_faulty_watcher_costs_nothing(model
     model.replies("a note")
     team = api.team_from(ASKS_A_COLOUR)
     result = await api.run_async(team, "a goal", cap=1, model=scripted, answer=answer, on_event=lambda _: 1 / 0)
-    assert (result.files, result.spent_micros) == ({"note.txt": b"a note\n"}, 200)
+    assert (result.files, result.spent_micros) == ({"note.txt": b"a note"}, 200)
     assert "Write in blue" in model.requests[0].last
 
 
@@ -41,6 +43,7 @@ async def test_an_answer_may_be_awaited_and_a_faulty_watcher_costs_nothing(model
     [
         ({"cap": "a lot"}, "a lot"),
         ({"cap": float("nan")}, "NaN"),
+        ({"cap": 0.00001}, "too small"),
         ({"team": "nobody"}, "nobody"),
         ({"inputs": {"size": 1}}, "size"),
         ({"checks": {"rows": 1}}, "rows"),
@@ -60,4 +63,4 @@ def test_a_folder_that_holds_a_run_is_left_alone(model, scripted, tmp_path):
     assert api.run(**order).succeeded
     with pytest.raises(api.BadInput, match="already holds a run"):
         api.run(**order)
-    assert (tmp_path / "three.txt").read_text() == "3\n"
+    assert (tmp_path / "three.txt").read_text() == "3"

@@ -22,6 +22,8 @@ def test_a_delivery_and_a_tick_start_runs_whose_ends_are_signed_mailed_and_logge
         ada.page.goto("/account/notifications")
         ada.page.get_by_role("textbox").fill(f"{receiver.url}/news")
         ada.press("Add the webhook")
+        ada.fill("Password", "a long passphrase")
+        ada.press("Continue")
         ada.sees("Copy the signing secret")
         secret = ada.page.locator("#new-secret").inner_text()
 
@@ -73,5 +75,6 @@ def test_the_apis_docs_are_served_from_the_store_itself(store, page):
     fetched = []
     page.on("request", lambda request: fetched.append(request.url))
     page.goto("/api/v1/docs")
+    page.get_by_role("link", name="runs", exact=True).click()
     expect(page.locator("[data-path='/api/v1/runs']").first).to_be_visible()
     assert [url for url in fetched if not url.startswith((store.url, "data:"))] == []

@@ -84,7 +84,7 @@ async def test_an_mcp_client_finds_a_team_runs_it_answers_it_and_reads_its_file(
             followed = await client.call_tool("follow_run", {"run": run}, progress_callback=on_progress)
             report = followed.structured_content
         assert (report["status"], report["paid"], list(report["files"])) == ("succeeded", "$0.0002", ["note.txt"])
-        assert (await use(client, "read_file", run=run, path="note.txt"))["text"] == "a note ✓\n"
+        assert (await use(client, "read_file", run=run, path="note.txt"))["text"] == "a note ✓"
         assert (await use(client, "read_file", run=run, path="../x"))["error"]["code"] == "not_found"
     assert any("note.txt" in line for line in told)
     assert "Write in blue" in model.requests[0].last
@@ -119,7 +119,7 @@ async def test_an_a2a_client_streams_a_run_answers_it_and_gets_its_file(customer
         streamed = [each.artifact_update.artifact for each in news if each.HasField("artifact_update")]
         task = await client.get_task(types.GetTaskRequest(id=first.task.id))
         assert list(task.artifacts) == streamed
-        assert (streamed[0].name, streamed[0].parts[0].raw) == ("note.txt", "a note ✓\n".encode())
+        assert (streamed[0].name, streamed[0].parts[0].raw) == ("note.txt", "a note ✓".encode())
         assert [each.id for each in (await client.list_tasks(types.ListTasksRequest())).tasks] == [task.id]
         with pytest.raises(errors.TaskNotCancelableError):
             await client.cancel_task(types.CancelTaskRequest(id=task.id))

@@ -148,7 +148,7 @@ def test_an_empty_wallet_a_new_price_and_leaving_the_organisation_are_failures(p
     firm, offered = organisation(owner, member, micros=500_000), published(owner, TEAM)
     triggers = [hourly(poor), hourly(surprised, installed(surprised, offered))]
     triggers.append(hourly(member, installed(owner, offered, organisation=firm)))
-    deals.priced(owner, "per_run", 10_000, template=TEAM)
+    deals.priced(owner, "per_run", 10_000, template=f"{TEAM}# The second version.\n")
     shared_wallets.remove_member(by=owner, membership=member.memberships.get())
     assert [tick(hours) for hours in (1, 2, 3)] == [0, 0, 0]
     for trigger, cause in zip(triggers, ("your wallet has", "price has changed", "has left"), strict=True):
