@@ -9,7 +9,7 @@ _LIFETIMES = [("7", "In 7 days"), ("30", "In 30 days"), ("90", "In 90 days"), ("
 
 
 class TokenForm(ServiceForm):
-    name = forms.CharField(help_text="What will use it, such as “nightly build”.", required=False, strip=False)
+    name = forms.Field(help_text="What will use it, such as “nightly build”.", required=False)  # the service judges it
     scopes = forms.MultipleChoiceField(
         label="It may",
         choices=[(scope.value, f"{scope.label} ({scope.value})") for scope in Scope],
@@ -29,4 +29,4 @@ class TokenForm(ServiceForm):
     def arguments(self) -> dict[str, Any]:
         """A request that knows nothing of scopes gets them all, while a form with no box ticked is refused."""
         is_chosen = "has_scopes" in self.data or self.cleaned_data["scopes"]
-        return super().arguments() | ({} if is_chosen else {"scopes": None})
+        return super().arguments() | {"name": self.cleaned_data["name"] or ""} | ({} if is_chosen else {"scopes": None})

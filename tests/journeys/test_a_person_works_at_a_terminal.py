@@ -19,7 +19,8 @@ class Terminal:
     def __init__(self, customer, *arguments):
         self._ours, theirs = pty.openpty()
         env = environment(**customer.settings, TERM="xterm", COLUMNS="100")
-        self.process = subprocess.Popen([*AGENTSTORE, *arguments], env=env, stdin=theirs, stdout=theirs, stderr=theirs)
+        argv = ["env", "--default-signal=INT", *AGENTSTORE, *arguments]  # a job in the background ignores Ctrl-C
+        self.process = subprocess.Popen(argv, env=env, stdin=theirs, stdout=theirs, stderr=theirs)
         os.close(theirs)
         self._shown = b""
         threading.Thread(target=self._read, daemon=True).start()

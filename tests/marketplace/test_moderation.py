@@ -29,7 +29,7 @@ from marketplace.moderation import letters, log, reports, reviewing, roles, sanc
 from marketplace.moderation.models import Action, Letter
 from marketplace.organisations.models import Organisation
 from marketplace.refusals import Conflict, Forbidden
-from marketplace.runs import journal, leases
+from marketplace.runs import leases, watching
 from marketplace.runs import services as runs
 from marketplace.runs.worker import Worker, _Carried
 from marketplace.skills import releases
@@ -216,7 +216,7 @@ def test_a_worker_stops_a_run_that_was_launched_as_its_team_was_taken_down(opera
 
     monkeypatch.setattr(database, "call", in_this_transaction)
     monkeypatch.setattr(Worker, "_keep_leases", mock.AsyncMock())  # its thread could not see this test's rows
-    monkeypatch.setattr(journal, "get_channel_layer", InMemoryChannelLayer)
+    monkeypatch.setattr(watching, "get_channel_layer", InMemoryChannelLayer)
     worker = Worker()
     async_to_sync(carry)()
     run.refresh_from_db()

@@ -97,7 +97,7 @@ def test_a_team_that_is_not_in_the_store_changes_nothing_that_a_stranger_sees(bu
 
 
 def test_the_api_ranks_pages_and_still_finds_a_part_of_a_slug(buyer, monkeypatch):
-    monkeypatch.setattr("marketplace.api.ranked.BestFirst.page_size", 2)
+    monkeypatch.setattr("marketplace.api.paging.BestFirst.page_size", 2)
     slugs = [published(buyer, described(f"mention-{n}", "Folds origami.")).listing.slug for n in range(2)]
     mine = save_private_team(owner=buyer, template=described("origami")).listing.slug
 
