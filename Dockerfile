@@ -13,4 +13,6 @@ RUN pip install --no-cache-dir --no-deps -r /wheels/run.txt /wheels/*.whl \
  && install -d -o agentstore /data
 USER agentstore
 ENV AGENTSTORE_HOME=/data DJANGO_SETTINGS_MODULE=marketplace.config.settings
-RUN python -c "from agents_runtime.sandbox import toolchain; toolchain.load()"
+# The sandbox's tools, and PostgreSQL's for `backup` and `restore`.
+RUN python -c "from agents_runtime.sandbox import toolchain; toolchain.load()" \
+ && python -c "from marketplace.stack import postgres; postgres.installed()"

@@ -14,6 +14,7 @@ from urllib.parse import urlsplit
 import httpx2
 
 from agents_runtime.core.model import Completion, Fault, Model, Prompt, ProviderError
+from agents_runtime.core.slots import Slots
 from agents_runtime.providers import faults, vendor_variables
 from agents_runtime.providers.settings import Endpoint, Endpoints, Provider
 
@@ -32,7 +33,7 @@ class _Wire(Protocol):
 
 
 class _RemoteModel:
-    def __init__(self, endpoint: Endpoint, http: httpx2.AsyncClient, slots: asyncio.Semaphore) -> None:
+    def __init__(self, endpoint: Endpoint, http: httpx2.AsyncClient, slots: Slots) -> None:
         self.spec = replace(endpoint.spec, api=endpoint.provider.api)
         self._slots = slots
         self._takes_schemas = endpoint.provider.schemas
@@ -40,7 +41,7 @@ class _RemoteModel:
         with vendor_variables.hidden():
             self._wire: _Wire = importlib.import_module(_WIRES[endpoint.provider.api]).Wire(endpoint, http)
 
-    def slot(self) -> asyncio.Semaphore:
+    def slot(self) -> Slots:
         return self._slots
 
     async def stream(self, prompt: Prompt, *, max_output_tokens: int, on_text: Callable[[str], None]) -> Completion:
@@ -62,7 +63,7 @@ class Connections:
     """Belongs to one event loop."""
 
     def __init__(self) -> None:
-        self._providers: dict[Provider, tuple[httpx2.AsyncClient, asyncio.Semaphore]] = {}
+        self._providers: dict[Provider, tuple[httpx2.AsyncClient, Slots]] = {}
         self._models: dict[Endpoint, Model] = {}
 
     def models(self, endpoints: Endpoints) -> dict[str, Model]:
@@ -75,12 +76,12 @@ class Connections:
         """It is not kept here, so its key lasts no longer than its caller."""
         return _RemoteModel(endpoint, *self._pool(endpoint.provider))
 
-    def slots(self, provider: Provider) -> asyncio.Semaphore:
+    def slots(self, provider: Provider) -> Slots:
         return self._pool(provider)[1]
 
-    def _pool(self, provider: Provider) -> tuple[httpx2.AsyncClient, asyncio.Semaphore]:
+    def _pool(self, provider: Provider) -> tuple[httpx2.AsyncClient, Slots]:
         if provider not in self._providers:
-            self._providers[provider] = (_http_client(provider), asyncio.Semaphore(provider.concurrency))
+            self._providers[provider] = (_http_client(provider), Slots(provider.concurrency))
         return self._providers[provider]
 
     async def aclose(self) -> None:

@@ -45,7 +45,7 @@ class Provider(Section):
     api: Literal["openai", "anthropic"] = "openai"
     url: Annotated[str, AfterValidator(_base_url)]
     key_setting: str | None = Field(None, pattern=r"^AGENTSTORE_[A-Z0-9_]+$")
-    concurrency: int = Field(128, ge=1, le=10_000)
+    concurrency: int = Field(512, ge=1, le=10_000)
     limit_field: Literal["max_tokens", "max_completion_tokens"] | None = None
     schemas: bool = True
     tools: bool | None = None  # whether its models call tools natively

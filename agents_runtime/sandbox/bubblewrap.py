@@ -9,6 +9,7 @@ from functools import partial
 
 from agents_runtime.core.errors import Unavailable
 from agents_runtime.core.sandbox import Command, CommandResult, Offer
+from agents_runtime.core.slots import Slots
 from agents_runtime.sandbox import channel, equipment, jail
 from agents_runtime.workspace.folder import File
 
@@ -16,7 +17,8 @@ from agents_runtime.workspace.folder import File
 class Bubblewrap:
     def __init__(self, *, slots: int | None = None) -> None:
         equipment.offer()  # a malformed allow-list is refused now, not in the middle of a run
-        self._slots = ThreadPoolExecutor(slots or 2 * (os.cpu_count() or 1), thread_name_prefix="sandbox")
+        count = slots or 2 * len(os.sched_getaffinity(0))
+        self._slots, self._threads = Slots(count), ThreadPoolExecutor(count, thread_name_prefix="sandbox")
 
     @property
     def offer(self) -> Offer:
@@ -31,9 +33,10 @@ class Bubblewrap:
         self, command: Command, files: Mapping[str, bytes], on_channel: jail.OnChannel | None = None
     ) -> CommandResult:
         cancelled = threading.Event()
-        copies = {path: File.of(content) for path, content in files.items()}
         try:
-            return await asyncio.wrap_future(self._slots.submit(_run, command, copies, cancelled, on_channel))
+            async with self._slots:
+                copies = {path: File.of(content) for path, content in files.items()}
+                return await asyncio.wrap_future(self._threads.submit(_run, command, copies, cancelled, on_channel))
         finally:
             cancelled.set()
 

@@ -14,3 +14,8 @@ document.addEventListener("submit", (event) => {
 for (const field of document.querySelectorAll<HTMLInputElement>("input[data-own-zone]")) {
   field.value ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
 }
+
+// Asking after a preview's server keeps it running, which a tab in the background should not do.
+document.addEventListener("htmx:before:request", (event) => {
+  if (document.hidden && (event.target as Element).matches("[data-only-in-view]")) event.preventDefault();
+});

@@ -39,4 +39,9 @@ def _add_commands(add: cli.AddCommand) -> None:
 
     add("audit", f"{__name__}.commands:audit", "Check that the ledger balances and agrees with every run.")
 
+    backup = add("backup", f"{__name__}.commands:backup", "Write the store's database, files and keys to one zip.")
+    restore = add("restore", f"{__name__}.commands:restore", "Load a backup into an empty store.")
+    for command in (backup, restore):
+        command.add_argument("file", metavar="FILE", type=Path)
+
     remote.add_commands(add)

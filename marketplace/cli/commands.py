@@ -89,3 +89,21 @@ def audit(arguments: Namespace) -> int:
         faults += books.faults_at_stripe()
     print("\n".join(faults) or clean, checked, sep="\n")
     return EXIT_FAILED if faults else 0
+
+
+def backup(arguments: Namespace) -> int:
+    with attached(prepare=False):
+        from marketplace.stack import backups
+
+        count = backups.make(arguments.file)
+    print(f"{arguments.file} has the database and {count:,} files. It holds the store's keys too, so keep it secret.")
+    return 0
+
+
+def restore(arguments: Namespace) -> int:
+    with attached(prepare=False):
+        from marketplace.stack import backups
+
+        count = backups.restore(arguments.file)
+    print(f"The database and {count:,} files are restored. Start the store, and run `agentstore audit`.")
+    return 0

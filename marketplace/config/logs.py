@@ -35,7 +35,11 @@ def configuration() -> dict[str, Any]:
         "formatters": {"lines": {"()": Lines, "is_json": is_json}},
         "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "lines"}},
         "root": {"handlers": ["stderr"], "level": "ERROR" if level == "ERROR" else "WARNING"},
-        "loggers": {"marketplace": {"level": level}, "agents_runtime": {"level": level}},
+        "loggers": {
+            **{name: {"level": level} for name in ("marketplace", "agents_runtime")},
+            # However it is started. Its access log would hold the addresses that are secrets.
+            **{f"uvicorn{part}": {"level": "WARNING", "propagate": True} for part in ("", ".error", ".access")},
+        },
     }
 
 

@@ -8,3 +8,7 @@ def whole(setting: str, *, default: int, least: int = 1) -> int:
     if not (text.isascii() and text.isdigit() and len(text) < 10 and int(text) >= least):
         raise BadInput(f"{setting} must be a whole number, {least} or more.")
     return int(text)
+
+
+def optional(setting: str, *, least: int = 1) -> int | None:
+    return whole(setting, default=least, least=least) if os.environ.get(setting, "").strip() else None

@@ -9,7 +9,7 @@ from django.core.exceptions import ImproperlyConfigured
 
 from agents_runtime.core import folders
 from agents_runtime.effects import tracing
-from marketplace.config import logs, mail, numbers, previews
+from marketplace.config import logs, mail, numbers, previews, storage
 from marketplace.gateway import connection
 
 _MODE = os.environ.get("AGENTSTORE_MODE") or "local"
@@ -18,6 +18,9 @@ if _MODE not in ("local", "production"):
 LOCAL_MODE = _MODE == "local"
 LEASE_S = float(os.environ.get("AGENTSTORE_LEASE_S") or 20)
 RATE_LIMIT = numbers.whole("AGENTSTORE_RATE_LIMIT", default=6_000)
+DRAIN_S = numbers.whole("AGENTSTORE_DRAIN_S", default=60, least=0)
+SANDBOXES = numbers.optional("AGENTSTORE_SANDBOXES")
+RETENTION_DAYS = numbers.optional("AGENTSTORE_RETENTION_DAYS", least=30)  # a run can be contested for 14
 PREVIEW_URL = previews.wildcard_url()
 PREVIEW_IDLE_S = previews.idle_s()
 tracing.collector()
@@ -29,6 +32,11 @@ PUBLIC_URL = f"{_URL.scheme}://{_URL.netloc}" if _URL.netloc else ""
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *filter(None, [_URL.hostname])]
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _URL.scheme == "https"
+SECURE_SSL_REDIRECT = not LOCAL_MODE and _URL.scheme == "https"  # see web/transport.py
+SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if SECURE_SSL_REDIRECT else None
+# Browsers' preload lists take no domain with less than a year, so by default nobody can put the operator's on one.
+SECURE_HSTS_SECONDS = numbers.whole("AGENTSTORE_HSTS_DAYS", default=30, least=0) * 86_400 if SECURE_SSL_REDIRECT else 0
+SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 SESSION_COOKIE_NAME = "agentstore_session"  # cookies ignore ports, and loopback is shared with other projects
 CSRF_COOKIE_NAME = "agentstore_csrf"
 DATA_UPLOAD_MAX_MEMORY_SIZE = 2 * 1024 * 1024
@@ -79,8 +87,10 @@ INSTALLED_APPS = [
     "marketplace.web",
 ]
 MIDDLEWARE = [
+    "marketplace.web.transport.behind_the_proxy",
     "django.middleware.security.SecurityMiddleware",
     "servestatic.middleware.ServeStaticMiddleware",
+    "marketplace.web.content_policy.apply",
     "marketplace.api.metrics.timing",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -123,7 +133,7 @@ CHANNEL_LAYERS = {
 CELERY_BROKER_URL = _REDIS_URL.replace("unix://", "redis+socket://")
 CELERY_BROKER_TRANSPORT_OPTIONS = _REDIS_TIMEOUTS
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
-CELERY_TASK_PUBLISH_RETRY = False  # the sweeper sends a lost message again
+CELERY_TASK_PUBLISH_RETRY = False  # workers also look for runs in the database
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_POOL = "threads"
 CELERY_WORKER_CONCURRENCY = 3  # a task only hands its run to the worker's event loop; two may wait for mail
@@ -161,6 +171,8 @@ ACCOUNT_FORMS = {"reset_password_from_key": "marketplace.web.signup.NewPasswordF
 ACCOUNT_RATE_LIMITS = {
     "confirm_email": "1/m/key,10/d/key",
     "export": "5/h/user",
+    "login": "30/m/ip",
+    "login_failed": "10/m/ip,5/300s/key",
     "manage_email": "5/m/user,20/d/user",
     "reset_password": "20/m/ip,5/m/key,20/d/key",
     "top_up_return": "30/m/user",
@@ -203,7 +215,7 @@ STATIC_URL = "/static/"
 STATIC_ROOT = _FRONTEND / "dist"
 SERVESTATIC_MAX_AGE = 0
 STORAGES = {
-    "default": {"BACKEND": "marketplace.runs.files.AtomicStorage", "OPTIONS": {"location": folders.home() / "files"}},
+    "default": storage.chosen(),
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 

@@ -1,4 +1,4 @@
-"""A sweeper's pass over work that waits for Stripe. A worker has two threads, and its runs need one of them."""
+"""A sweeper's pass over work that waits for Stripe. A worker has few threads, and its runs need one of them."""
 
 import logging
 import threading

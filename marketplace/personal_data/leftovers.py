@@ -1,10 +1,11 @@
-"""A deleted person's files and sessions. Finding these reads whole tables, so a worker does it afterwards.
+"""What a deleted person or an expired run leaves. Finding that reads whole tables, so a worker does it afterwards.
 
 Files are kept by content, so a run that is just writing the same bytes relies on the copy that is there. Hence a file
 is first set aside, and put back if a second look finds that a journal has come to name it.
 """
 
 from datetime import datetime, timedelta
+from uuid import UUID
 
 from django.contrib.auth import SESSION_KEY
 from django.contrib.sessions.models import Session
@@ -21,9 +22,9 @@ RETRY_AFTER = timedelta(minutes=15)
 # Any 64 hex digits count as a file's name, so a new kind of entry cannot be overlooked.
 _NAMED = """
 SELECT DISTINCT found[1] FROM (
-    SELECT run.owner_id, entry.event || ' ' || entry.private AS text
+    SELECT run.id, run.owner_id, entry.event || ' ' || entry.private AS text
     FROM runs_journalentry entry JOIN runs_run run ON run.id = entry.run_id WHERE entry.type <> 'call.text'
-    UNION ALL SELECT owner_id, files::text FROM runs_upload
+    UNION ALL SELECT id, owner_id, files::text FROM runs_upload
 ) texts, regexp_matches(text, '[0-9a-f]{64}', 'g') found
 """
 
@@ -31,6 +32,12 @@ SELECT DISTINCT found[1] FROM (
 def note(user: User) -> None:
     """Call it while their journals and uploads are still there."""
     Erasure.objects.create(user=user, digests=_column(f"{_NAMED} WHERE owner_id = %s", user.pk))
+
+
+def note_expired(ids: list[UUID], *, due_at: datetime) -> None:
+    """Of runs and uploads, likewise."""
+    if digests := _column(f"{_NAMED} WHERE id = ANY(%s)", ids):
+        Erasure.objects.create(digests=digests, due_at=due_at)
 
 
 def clear_next(*, now: datetime) -> None:
@@ -51,7 +58,8 @@ def clear_next(*, now: datetime) -> None:
     else:
         for digest in places.keys() - in_use:
             _move(*places[digest])
-        _delete_sessions_of(erasure.user_id)
+        if erasure.user_id:
+            _delete_sessions_of(erasure.user_id)
         row.update(is_set_aside=True, due_at=now + SECOND_LOOK_AFTER)
 
 
@@ -70,7 +78,7 @@ def _delete_sessions_of(user_id: int) -> None:
     Session.objects.filter(pk__in=theirs).delete()
 
 
-def _column(sql: str, parameter: int | list[str]) -> list[str]:
+def _column(sql: str, parameter: int | list[str] | list[UUID]) -> list[str]:
     with connection.cursor() as cursor:
         cursor.execute(sql, [parameter])
         return [value for (value,) in cursor.fetchall()]

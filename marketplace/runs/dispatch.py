@@ -1,4 +1,4 @@
-"""Tells the workers about a run. The message is only a hint: PostgreSQL holds the truth, and the sweeper repeats it."""
+"""Tells the workers about a run. The message only saves time: PostgreSQL holds the truth, and they look there too."""
 
 import logging
 from uuid import UUID
@@ -20,4 +20,4 @@ def enqueue(run_id: UUID, task: str = ADVANCE_TASK) -> None:
     try:
         app.send_task(task, [str(run_id)], expires=MESSAGE_LIFE_S, ignore_result=True)
     except OperationalError:
-        logger.warning("The broker is down, so run %s waits for the sweeper", run_id)
+        logger.warning("The broker is down, so run %s waits until a worker looks", run_id)

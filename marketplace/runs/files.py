@@ -5,18 +5,21 @@ import io
 import os
 import tempfile
 import zipfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from django.core.files.base import ContentFile, File
-from django.core.files.storage import FileSystemStorage, default_storage
+from django.core.files.storage import FileSystemStorage, Storage, default_storage, storages
 from django.http import HttpResponse
 
 from agents_runtime.core.events import FileRef
+from agents_runtime.core.journal import JournalLost
 from agents_runtime.core.text import printable
 from agents_runtime.workspace import folder
 from agents_runtime.workspace.files import reference
+from marketplace.config.storage import in_the_folder
 from marketplace.refusals import NotFound
 from marketplace.runs import queries, withholding
 from marketplace.runs.models import Run
@@ -31,20 +34,54 @@ class AtomicStorage(FileSystemStorage):
     def _save(self, name: str, content: "File[Any]") -> str:
         path = Path(self.path(name))
         path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile(dir=path.parent, suffix=".partial", delete=False) as partial:
-            partial.writelines(content.chunks())
-            partial.flush()
-            os.fsync(partial.fileno())
-        Path(partial.name).replace(path)
+        descriptor, partial = tempfile.mkstemp(dir=path.parent, suffix=".partial")
+        try:
+            with os.fdopen(descriptor, "wb") as file:
+                file.writelines(content.chunks())
+                file.flush()
+                os.fsync(descriptor)
+            Path(partial).replace(path)
+        finally:
+            Path(partial).unlink(missing_ok=True)  # or it would keep a full disk full
         return name
 
 
 class StoredBlobs:
     async def put(self, digest: str, content: bytes) -> None:
-        await asyncio.to_thread(_save, digest, content)
+        with _resumed_after_an_outage():
+            await asyncio.to_thread(_save, digest, content)
 
     async def get(self, digest: str) -> bytes:
-        return await asyncio.to_thread(_read, digest)
+        with _resumed_after_an_outage():
+            return await asyncio.to_thread(_read, digest)
+
+
+@contextmanager
+def _resumed_after_an_outage() -> Iterator[None]:
+    try:
+        yield
+    except ConnectionError as error:
+        raise JournalLost(f"Its files cannot be kept or read: {error.strerror}.") from error
+
+
+def names_in(storage: Storage, below: str = "") -> Iterator[str]:
+    """Of every whole file."""
+    with suppress(FileNotFoundError):
+        folders, names = storage.listdir(below)
+        yield from (below + name for name in names if not name.endswith(".partial"))
+        for each in folders:
+            yield from names_in(storage, f"{below}{each}/")
+
+
+def move_to_the_bucket() -> None:
+    """If there is one. What the data folder holds goes there, each file being deleted only once it has arrived."""
+    if make := getattr(default_storage, "make", None):
+        make()
+        own = storages.create_storage(in_the_folder())
+        for name in list(names_in(own)):
+            with own.open(name) as content:
+                default_storage.save(name, content)
+            own.delete(name)
 
 
 def read(file: FileRef) -> bytes:

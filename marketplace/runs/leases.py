@@ -7,8 +7,8 @@ from uuid import UUID
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Expression, Q, QuerySet
-from django.db.models.functions import Now
+from django.db.models import Expression, Q, QuerySet, Window
+from django.db.models.functions import Now, RowNumber
 
 from agents_runtime.core.journal import JournalLost
 from agents_runtime.core.outcome import Status, StopReason
@@ -16,7 +16,6 @@ from marketplace.runs import recording
 from marketplace.runs.models import Run
 
 MAX_LAPSED_LEASES = 5  # a run that keeps killing its workers must not do so for ever
-REQUEUE_AFTER = timedelta(seconds=4)
 SWEEP_BATCH = 500
 
 
@@ -37,7 +36,9 @@ def _claimable() -> QuerySet[Run]:
 
 @transaction.atomic
 def claim(run_id: UUID) -> tuple[Lease, Run] | None:
-    run = _claimable().select_for_update(no_key=True, of=["self"]).select_related("version").filter(pk=run_id).first()
+    """None too if its row is locked, as it may be by a frozen worker. It then stays in line."""
+    unlocked = _claimable().select_for_update(no_key=True, of=["self"], skip_locked=True)
+    run = unlocked.select_related("version").filter(pk=run_id).first()
     if run is None:
         return None
     run.lapsed_leases += run.lease_expires_at is not None
@@ -83,13 +84,10 @@ def release(lease: Lease) -> None:
     _held_by(lease).update(status=Status.QUEUED, lease_token=lease.token + 1, lease_expires_at=None)
 
 
-@transaction.atomic
-def due_again() -> list[UUID]:
-    """The runs whose worker or message was lost. They will not be named again for REQUEUE_AFTER."""
-    due = _claimable().filter(queued_at__lt=Now() - REQUEUE_AFTER).order_by("queued_at")
-    run_ids = list(due.select_for_update(no_key=True, skip_locked=True).values_list("pk", flat=True)[:SWEEP_BATCH])
-    Run.objects.filter(pk__in=run_ids).update(queued_at=Now())
-    return run_ids
+def next_in_line(most: int) -> list[tuple[UUID, int]]:
+    """Runs that want a worker, with their owners' ids. Each owner's oldest comes before anybody's second."""
+    line = _claimable().annotate(place=Window(RowNumber(), partition_by="owner", order_by="queued_at"))
+    return list(line.order_by("place", "queued_at").values_list("pk", "owner")[:most])
 
 
 def _held_by(lease: Lease) -> QuerySet[Run]:

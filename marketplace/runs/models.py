@@ -111,9 +111,10 @@ class Run(models.Model):
     replay_at_once = models.BooleanField(db_default=False, default=False)
     put_off_ending = models.TextField(blank=True, db_default="", default="")  # its last entry, until its hires end
     ended_at = models.DateTimeField(null=True)
+    is_expired = models.BooleanField(db_default=False, default=False)  # its words and files are gone; its bill stays
     last_seq = models.IntegerField(default=0)
 
-    queued_at = models.DateTimeField(db_default=Now())  # when a worker was last told about it
+    queued_at = models.DateTimeField(db_default=Now())  # when it last joined the line for a worker
     lease_token = models.IntegerField(default=0)
     lease_expires_at = models.DateTimeField(null=True)
     lapsed_leases = models.IntegerField(default=0)
@@ -123,6 +124,7 @@ class Run(models.Model):
             models.Index(fields=["owner", "-created_at"], name="runs_by_owner"),
             models.Index(fields=["version", "-created_at"], name="runs_by_version"),
             models.Index(fields=["queued_at"], condition=Q(ended_at=None), name="live_runs"),
+            models.Index(fields=["ended_at"], name="runs_by_end"),
         ]
         constraints = [
             models.CheckConstraint(
@@ -202,7 +204,7 @@ class Run(models.Model):
     @property
     def can_continue(self) -> bool:
         """A hired run is continued with its employer, and a measured one by its batch."""
-        is_own = not (self.hired_by_id or self.is_measured)
+        is_own = not (self.hired_by_id or self.is_measured or self.is_expired)
         return is_own and bool(self.stop_reason) and StopReason(self.stop_reason).can_continue
 
 

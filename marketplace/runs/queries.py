@@ -1,12 +1,13 @@
 """Reading runs. `events`, `moments`, `files` and `outputs` are for a run's owner, and tell only what is paid for."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import UUID
 
+from django.db import connection
 from django.db.models import Count, Q, QuerySet, Sum
 
 from agents_runtime.core.events import Event, FileRef, RunEnded, RunStarted
@@ -14,7 +15,7 @@ from agents_runtime.core.journal import Entry
 from agents_runtime.core.outcome import StopReason
 from agents_runtime.engine import history
 from marketplace.accounts.models import User
-from marketplace.runs.models import Hire, JournalEntry, Run
+from marketplace.runs.models import Hire, Run
 from marketplace.runs.veil import Veil
 
 EVENTS_PER_PAGE = 500
@@ -22,6 +23,23 @@ MAX_SEQ = 2**31 - 1
 
 # Anybody can make such runs for free, so they say nothing of a team.
 DID_NO_WORK = Q(spent_micros=0, stop_reason__in=[reason.value for reason in StopReason if reason.can_continue])
+
+_PAGES = """
+SELECT asked.place - 1, run.ended_at IS NOT NULL AND run.last_seq <= coalesce(entry.seq, asked.after),
+       run.is_withheld OR run.hired_by_id IS NOT NULL, entry.seq, entry.created_at, entry.event
+FROM unnest(%s::uuid[], %s::bigint[]) WITH ORDINALITY AS asked (id, after, place)
+JOIN runs_run run USING (id)
+LEFT JOIN LATERAL (
+    SELECT seq, created_at, event FROM runs_journalentry WHERE run_id = run.id AND seq > asked.after
+    ORDER BY seq LIMIT %s
+) entry ON true
+ORDER BY entry.seq
+"""
+
+
+class Page(NamedTuple):
+    events: list[dict[str, Any]]
+    is_last: bool
 
 
 @dataclass(frozen=True)
@@ -82,13 +100,25 @@ def moments(run: Run, *, types: Collection[str]) -> list[Moment]:
 
 def events(run_id: UUID, *, after: int, veiled: bool = False) -> list[dict[str, Any]]:
     """`veiled` is for a reader who has not paid, though the run's owner may have nothing to pay."""
-    rows = JournalEntry.objects.filter(run_id=run_id, seq__gt=after).order_by("seq")
-    page = [
-        {"seq": seq, "at": created_at.isoformat(), **json.loads(event)}
-        for seq, created_at, event in rows.values_list("seq", "created_at", "event")[:EVENTS_PER_PAGE]
-    ]
-    run = Run.objects.get(pk=run_id) if page else None
-    return list(map(veil_of(run).over, page)) if run and (veiled or run.is_veiled) else page
+    return pages([(run_id, after)], veiled=veiled)[0].events
+
+
+def pages(places: Sequence[tuple[UUID, int]], *, veiled: bool = False) -> list[Page]:
+    """For each run and number, the events after that. It is one query, unless a run is withheld or hired."""
+    told: list[list[dict[str, Any]]] = [[] for _ in places]
+    are_last, may_be_veiled = [False] * len(places), set()
+    with connection.cursor() as cursor:
+        cursor.execute(_PAGES, [[run_id for run_id, _ in places], [after for _, after in places], EVENTS_PER_PAGE])
+        for place, is_last, is_guarded, seq, created_at, event in cursor.fetchall():
+            are_last[place] = is_last
+            if seq is not None:
+                told[place].append({"seq": seq, "at": created_at.isoformat(), **json.loads(event)})
+                may_be_veiled |= {place} if veiled or is_guarded else set()
+    for place in may_be_veiled:
+        run = Run.objects.get(pk=places[place][0])
+        if veiled or run.is_veiled:
+            told[place] = list(map(veil_of(run).over, told[place]))
+    return list(map(Page, told, are_last))
 
 
 def ending(run: Run) -> RunEnded | None:

@@ -23,6 +23,7 @@ LOOK_AT_HIRES_AFTER = timedelta(hours=1)  # a hire that ends wakes its employer,
 
 E = TypeVar("E", bound=events.Event)
 
+_PLAIN = (events.TextWritten, events.StepStarted, events.StepFinished, events.FileWritten, events.Milestone)
 _CHANGING = [
     *("last_seq", "spent_micros", "reserved_micros", "paid_micros", "is_withheld"),
     *("status", "stop_reason", "detail", "verdict", "ended_at", "lease_expires_at", "waiting_until"),
@@ -35,22 +36,23 @@ def append(run: Run, entries: Sequence[Entry]) -> None:
     rows, was_withheld = [], run.is_withheld
     for entry in _due_now(run, entries):
         run.last_seq += 1
-        rows.append(
-            JournalEntry(
-                run=run,
-                seq=run.last_seq,
-                key=entry.key,
-                type=entry.event.type,
-                event=entry.event.model_dump_json(),
-                private=json.dumps(entry.private, ensure_ascii=False),
-            )
-        )
+        rows.append(JournalEntry(run=run, seq=run.last_seq, **columns(entry)))
         _apply(run, entry.event)
     JournalEntry.objects.bulk_create(rows, batch_size=1000)
     run.save(update_fields=_CHANGING)
     if was_withheld and not run.is_withheld:
         for paid_for in (run, *withholding.lock_ended(withholding.same_deal(run))):
             withholding.reveal(paid_for)
+
+
+def columns(entry: Entry) -> dict[str, str]:
+    event, private = entry.event.model_dump_json(), json.dumps(entry.private, ensure_ascii=False)
+    return {"key": entry.key, "type": entry.event.type, "event": event, "private": private}
+
+
+def is_plain(entry: Entry) -> bool:
+    """Whether it is of a common kind that changes nothing but the journal."""
+    return isinstance(entry.event, _PLAIN)
 
 
 def close_without_running(run: Run, reason: StopReason, detail: str) -> None:

@@ -8,7 +8,7 @@ from uuid import UUID
 from celery import signals
 
 from marketplace.config.celery import app
-from marketplace.runs import dispatch, equipping, health, hiring, leases, mail, waiting
+from marketplace.runs import dispatch, equipping, health, hiring, mail, waiting
 from marketplace.runs.models import Run
 from marketplace.runs.worker import Worker
 
@@ -27,13 +27,16 @@ def remember(run_id: str) -> None:
 
 def sweep() -> None:
     waiting.end_overdue_waits()
-    for run_id in leases.due_again():
-        dispatch.enqueue(run_id)
     hiring.sweep()
     health.note_sweep()
 
 
-def _hand_back_runs(**_: Any) -> None:
+def _begin(**_: Any) -> None:
+    with _starting:
+        _worker()
+
+
+def _drain(**_: Any) -> None:
     _worker().shut_down()
 
 
@@ -41,4 +44,5 @@ app.task(advance, name=dispatch.ADVANCE_TASK)
 app.task(remember, name=dispatch.REMEMBER_TASK)
 app.task(sweep, name="runs.sweep")
 app.task(mail.notify, name="runs.notify")
-signals.worker_shutdown.connect(_hand_back_runs)
+signals.worker_ready.connect(_begin)
+signals.worker_shutdown.connect(_drain)

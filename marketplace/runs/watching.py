@@ -7,7 +7,7 @@ import asyncio
 import logging
 import time
 from collections import defaultdict
-from collections.abc import AsyncGenerator, Callable, Collection, Iterator
+from collections.abc import AsyncGenerator, Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -18,6 +18,7 @@ from django.db import Error as DatabaseError
 from redis import RedisError
 
 from marketplace import database
+from marketplace.batching import Together
 from marketplace.runs import queries
 from marketplace.runs.models import Run
 
@@ -35,10 +36,18 @@ class AccessEnded(Exception):
     pass
 
 
-async def nudge(run_id: UUID) -> None:
+@Together
+async def nudge(run_ids: Sequence[UUID]) -> list[None]:
+    """Nobody need wait for it."""
     with suppress(RedisError, OSError):  # watchers also look on their own
         async with asyncio.timeout(NUDGE_TIMEOUT_S):
-            await get_channel_layer().group_send(_GROUP, {"type": "journal.grew", "run": str(run_id)})
+            await get_channel_layer().group_send(_GROUP, {"type": "journals.grew", "runs": list(map(str, run_ids))})
+    return [None] * len(run_ids)
+
+
+@Together
+async def _next_page(places: Sequence[tuple[UUID, int]]) -> list[queries.Page]:
+    return await database.call(queries.pages, places)
 
 
 async def pages(
@@ -57,12 +66,13 @@ async def pages(
                 checked_at = time.monotonic()
             if not watcher.is_behind.is_set():
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(watcher.is_behind.wait(), idle_s or CHECK_ACCESS_EVERY_S)
+                    async with asyncio.timeout(idle_s or CHECK_ACCESS_EVERY_S):
+                        await watcher.is_behind.wait()
             if not watcher.is_behind.is_set():
                 yield []
                 continue
             watcher.is_behind.clear()
-            page, is_last = await database.call(_next_page, run_id, watcher.after)
+            page, is_last = await _next_page((run_id, watcher.after))
             if page:
                 watcher.after = page[-1]["seq"]
                 yield page
@@ -101,8 +111,9 @@ class _Lookout:
         try:
             await layer.group_add(_GROUP, channel)
             while True:
-                for watcher in self.watchers.get(UUID((await layer.receive(channel))["run"]), ()):
-                    watcher.is_behind.set()
+                for run_id in (await layer.receive(channel))["runs"]:
+                    for watcher in self.watchers.get(UUID(run_id), ()):
+                        watcher.is_behind.set()
         finally:
             with suppress(RedisError, OSError):
                 await layer.group_discard(_GROUP, channel)
@@ -143,9 +154,3 @@ def _watching(run_id: UUID, after: int) -> Iterator[_Watcher]:
 
 def _places(run_ids: Collection[UUID]) -> list[tuple[UUID, int, object]]:
     return list(Run.objects.filter(pk__in=run_ids).values_list("pk", "last_seq", "ended_at"))
-
-
-def _next_page(run_id: UUID, after: int) -> tuple[Page, bool]:
-    if page := queries.events(run_id, after=after):
-        return page, page[-1]["type"] == "run.ended"
-    return [], Run.objects.filter(pk=run_id, ended_at__isnull=False, last_seq__lte=after).exists()

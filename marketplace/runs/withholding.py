@@ -9,7 +9,7 @@ from agents_runtime.core.text import printable
 from agents_runtime.core.tools import Toolbox
 from agents_runtime.engine.order import Order
 from agents_runtime.steps.skills import SKILLS
-from marketplace.refusals import Refusal, Withheld
+from marketplace.refusals import Conflict, Refusal, Withheld
 from marketplace.runs import dispatch, queries
 from marketplace.runs.models import Call, Run
 
@@ -20,6 +20,8 @@ _BECAUSE = "This team's work is withheld until its fee is paid"
 
 
 def require_revealed(run: Run) -> None:
+    if run.is_expired:
+        raise Conflict("This run is older than the store keeps work for, so its files and its story are gone.")
     if run.is_veiled:
         raise Withheld("This delivery is withheld until its fee is paid. The run's page says how to get it.")
 

@@ -25,6 +25,7 @@ def web(listener_fd: int) -> None:
         access_log=False,
         timeout_graceful_shutdown=2,
         ws_max_size=MAX_SOCKET_MESSAGE_BYTES,
+        ws_per_message_deflate=False,  # it would keep a compressor for each watcher
     )
     config.load()
     import_module("marketplace.config.urls")

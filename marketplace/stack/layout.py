@@ -13,7 +13,7 @@ from filelock import FileLock
 
 from agents_runtime.core import folders
 from agents_runtime.core.errors import BadInput, Unavailable
-from marketplace.config import previews
+from marketplace.config import previews, storage
 from marketplace.gateway import connection
 
 MAX_SOCKET_FOLDER_BYTES = 80  # the kernel allows a socket's path 107
@@ -75,6 +75,7 @@ class Layout:
             raise BadInput("AGENTSTORE_LEASE_S must be a whole number of seconds, from 1 to 9999.")
         previews.wildcard_url()
         previews.idle_s()
+        storage.chosen()
         connection.current()
         return {
             "DJANGO_SETTINGS_MODULE": "marketplace.config.settings",

@@ -29,6 +29,7 @@ class Service:
     stop_signal: signal.Signals = signal.SIGTERM
     not_root: bool = False
     pass_fds: Sequence[int] = ()
+    drain_s: float = 0  # that it may take to stop, beyond the usual
     is_foundation: bool = False  # others use it as they shut down, so it is ended after them
 
 
@@ -91,11 +92,14 @@ class Supervisor:
             deadline = time.monotonic() + STOP_TIMEOUT_S
             for child in group:
                 with suppress(subprocess.TimeoutExpired):
-                    child.process.wait(max(0, deadline - time.monotonic()))
+                    child.process.wait(max(0, deadline + child.service.drain_s - time.monotonic()))
                 child.kill_group()
 
     def start(self, service: Service) -> None:
         self._children[service.name] = _Child(service, self._logs / f"{service.name}.log")
+
+    def process_of(self, name: str) -> subprocess.Popen[bytes]:
+        return self._children[name].process
 
     def wait_until(self, is_ready: Callable[[], bool], *, what: str) -> None:
         deadline = time.monotonic() + START_TIMEOUT_S

@@ -17,6 +17,7 @@ from agents_runtime.local_model import choice, server, status
 from agents_runtime.programs.tether import tethered
 from agents_runtime.providers import settings as model_settings
 from agents_runtime.sandbox.bubblewrap import require_sandbox
+from marketplace.config import numbers
 from marketplace.gateway import connection
 from marketplace.stack import fake_stripe, locks, postgres, valkey
 from marketplace.stack.layout import Layout
@@ -24,6 +25,7 @@ from marketplace.stack.supervisor import Service, Supervisor
 
 TEND_INTERVAL_S = 0.2
 PREPARE_TIMEOUT_S = 1800
+DRAIN_S = 3  # whoever presses Ctrl-C is waiting
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _PYTHON = (sys.executable, "-P", "-m")
 
@@ -82,6 +84,8 @@ def _start(
     needs_local_model: bool,
 ) -> None:
     environment = {**os.environ, **layout.settings()}
+    drain_s = numbers.whole("AGENTSTORE_DRAIN_S", default=DRAIN_S, least=0)
+    environment["AGENTSTORE_DRAIN_S"] = str(drain_s)
     _say("Starting the database and the queue ...")
     if layout.has_own_database:
         postgres.start(layout, supervisor)
@@ -108,7 +112,7 @@ def _start(
         _say(f"Payments are off. {why_off}")
     environment["CELERY_SKIP_CHECKS"] = "1"  # Django's checks import every page, and `./dev check` has run them
     alone = ("--without-gossip", "--without-mingle", "--without-heartbeat")
-    supervisor.start(Service("worker", [*celery, "--quiet", "worker", *alone], environment))
+    supervisor.start(Service("worker", [*celery, "--quiet", "worker", *alone], environment, drain_s=drain_s))
     supervisor.start(Service("scheduler", [*celery, "--quiet", "beat", "-S", "celery.beat:Scheduler"], environment))
     supervisor.start(
         Service("web", [*children, "web", str(listener.fileno())], environment, pass_fds=[listener.fileno()])

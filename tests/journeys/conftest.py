@@ -8,6 +8,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from agents_runtime.testing.model_server import ModelServer
 from marketplace.stack.doctor import find_chromium
+from tests.support.browser import errors_of
 from tests.support.commands import model_settings
 from tests.support.store import Store
 from tests.support.waiting import PATIENCE_S
@@ -31,7 +32,8 @@ def model(shared_model):
 
 @pytest.fixture(scope="package")
 def store(shared_model, tmp_path_factory):
-    running = Store(tmp_path_factory.mktemp("store"), **model_settings(shared_model), AGENTSTORE_LEASE_S="8").start()
+    settings = {**model_settings(shared_model), "AGENTSTORE_LEASE_S": "8", "AGENTSTORE_DRAIN_S": "6"}
+    running = Store(tmp_path_factory.mktemp("store"), **settings).start()
     yield running
     audit = running.command("audit")
     running.stop()
@@ -52,8 +54,7 @@ def page(store):
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=QUIET)
         page = browser.new_page(base_url=store.url)
-        errors = []
-        page.on("pageerror", lambda error: errors.append(error))
+        errors = errors_of(page)
         yield page
         browser.close()
     assert errors == []

@@ -54,6 +54,18 @@ def test_a_worker_that_dies_mid_run_is_replaced_and_no_finished_call_is_repeated
     assert customer.read("wallet") == {"available_micros": 10_000_000 - 600, "held_micros": 0}
 
 
+def test_a_worker_that_is_told_to_stop_finishes_its_calls_and_starts_no_more(store, customer, model):
+    model.replies(Answer("1", pause=(pause := threading.Event())), "2", "3")
+    run_id = customer.launch(customer.save(THREE_FILES))
+    until(lambda: model.requests)
+    earlier = (log := store.home / "logs/worker.log").read_text().count("is draining")
+    store.child("worker").terminate()
+    until(lambda: log.read_text().count("is draining") > earlier)
+    pause.set()
+    assert customer.result(run_id)["status"] == "succeeded"
+    assert [call["outcome"] for call in customer.read(f"runs/{run_id}/receipt")["calls"]] == ["answered"] * 3
+
+
 @pytest.mark.parametrize("name", ["postgres", "valkey", "web", "scheduler"])
 def test_a_run_survives_the_death_of_any_other_child(store, customer, model, name):
     pause = threading.Event()

@@ -32,20 +32,27 @@ def test_a_stalled_worker_can_write_and_renew_nothing(buyer):
     assert leases.check({stalled, fresh}, renew=True) == {fresh: False}
 
 
-def test_renewing_keeps_a_run_from_the_sweeper(buyer):
+def test_renewing_keeps_a_run_from_other_workers(buyer):
     lease, _ = leases.claim(runs.launch(buyer).pk)
     a_minute_passes()
     leases.check({lease}, renew=True)
-    assert leases.due_again() == []
+    assert leases.next_in_line(9) == []
 
 
-def test_the_sweeper_names_lost_messages_and_lapsed_leases_once(buyer):
+def test_lost_messages_and_lapsed_leases_are_in_line(buyer):
     never_claimed, abandoned, ended = (runs.launch(buyer) for _ in range(3))
     leases.claim(abandoned.pk)
     services.stop(run=ended)
     a_minute_passes()
-    assert set(leases.due_again()) == {never_claimed.pk, abandoned.pk}
-    assert leases.due_again() == []
+    assert dict(leases.next_in_line(9)) == {never_claimed.pk: buyer.pk, abandoned.pk: buyer.pk}
+
+
+def test_one_owners_crowd_does_not_keep_another_from_the_front_of_the_line(buyer, person):
+    for _ in range(3):
+        runs.launch(buyer)
+    a_minute_passes()
+    runs.launch(latecomer := person())
+    assert [owner for _, owner in leases.next_in_line(2)] == [buyer.pk, latecomer.pk]
 
 
 def test_a_run_that_keeps_killing_workers_ends_at_the_platforms_cost(buyer):

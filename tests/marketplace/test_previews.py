@@ -162,7 +162,7 @@ def test_in_production_previews_need_a_domain_of_their_own(preview, buyer, setti
     assert "<iframe" not in page
     settings.PREVIEW_URL = "https://*.previews.test"
     assert site.url.endswith(".previews.test/")
-    assert buyer.browser.get(site.tab)["Content-Security-Policy"] == f"frame-src {site.url}"
+    assert f"frame-src {site.url};" in buyer.browser.get(site.tab)["Content-Security-Policy"]
     assert site.get().text == "hi"
 
 

@@ -1,8 +1,6 @@
 """Every route, as a visitor, a stranger, a member, the owner and an operator. The table is routes.txt."""
 
 import re
-from dataclasses import dataclass
-from pathlib import Path
 
 import pytest
 from asgiref.sync import async_to_sync
@@ -17,6 +15,7 @@ from django.urls import get_resolver
 from marketplace.api import sockets
 from tests.support.accounts import give_password, reauthenticate
 from tests.support.memory import on_this_thread
+from tests.support.routes import table
 from tests.support.things import everything
 
 PEOPLE = ("visitor", "stranger", "member", "owner", "operator")
@@ -27,27 +26,6 @@ _HOUSEKEEPING = (
     '|receipts_(key|receipt)|bounties_bounty" SET "receipt" ='  # each is made when it is first needed
 )
 _WRITES = re.compile(f'(INSERT INTO|UPDATE|DELETE FROM) "(?!{_HOUSEKEEPING})')
-
-
-@dataclass(frozen=True)
-class Row:
-    method: str
-    route: str
-    names: dict
-    expected: tuple
-
-    def address(self, things):
-        return "/" + re.sub(r"<(\w+)>", lambda found: str(things[self.names.get(found[1], found[1])]), self.route)
-
-
-def table():
-    for line in Path(__file__).with_name("routes.txt").read_text().splitlines():
-        if line.startswith("["):
-            expected = tuple(line.strip("[]").split())
-        elif line and not line.startswith("#"):
-            methods, route, *names = line.split()
-            for method in methods.split(","):
-                yield Row(method, route.lstrip("/"), dict(each.split("=") for each in names), expected)
 
 
 def routes(patterns, prefix=""):

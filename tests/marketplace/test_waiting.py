@@ -39,7 +39,7 @@ def test_a_waiting_run_keeps_its_hold_and_no_worker_takes_it(buyer, lease):
     Run.objects.update(queued_at=Now() - timedelta(hours=1))
     waiting.end_overdue_waits()
     assert (run().status, run().lease_expires_at, balance(buyer.wallet).held_micros) == ("waiting", None, 100_000)
-    assert (leases.due_again(), leases.claim(lease.run_id), leases.check({lease}, renew=True)) == ([], None, {})
+    assert (leases.next_in_line(9), leases.claim(lease.run_id), leases.check({lease}, renew=True)) == ([], None, {})
 
     waiting.answer(run=run(), step="colour", text="blue")
     assert (run().status, run().waiting_until) == ("queued", None)

@@ -1,5 +1,6 @@
 """What a person does on several pages."""
 
+import re
 import uuid
 from pathlib import Path
 
@@ -8,7 +9,16 @@ from playwright.sync_api import expect
 from tests.support.mail import latest_link
 
 AXE = Path(__file__).parents[2] / "frontend/node_modules/axe-core/axe.min.js"
+_BLOCKED = re.compile(r"(inline|[Ee]valuat).*Content Security Policy")
 NARROW, WIDE = ("dark", 375), ("light", 1280)
+
+
+def errors_of(page):
+    """A list that gains each error of a script, and whatever of the store's own its content policy blocks."""
+    errors = []
+    page.on("pageerror", lambda error: errors.append(error))
+    page.on("console", lambda said: errors.append(said.text) if _BLOCKED.search(said.text) else None)
+    return errors
 
 
 def sign_up(page):
@@ -43,8 +53,7 @@ class Person:
     def __init__(self, browser, store, look):
         scheme, width = self.look = look
         self.page = browser.new_page(base_url=store.url, color_scheme=scheme, viewport={"width": width, "height": 800})
-        self.errors = []
-        self.page.on("pageerror", lambda error: self.errors.append(error))
+        self.errors = errors_of(self.page)
         self.page.goto("/accounts/signup/")
         self.address = sign_up(self.page)
         self.page.goto(latest_link(store, self.address))

@@ -22,7 +22,7 @@ from marketplace.refusals import Refusal
 from marketplace.studio import drafts, queries, trials, turns
 from marketplace.studio.models import Draft
 from marketplace.studio.reading import read
-from marketplace.web import outline
+from marketplace.web import content_policy, outline
 from marketplace.web.context import signed_in
 
 SAMPLE_GOAL = "A sample request"
@@ -51,7 +51,8 @@ def page(request: HttpRequest, draft_id: UUID) -> HttpResponse:
         | {"schema": reverse("team-schema")},
     }
     context = {"draft": draft, "opening": opening, "newer": queries.overtaken_by(draft)}
-    return render(request, "studio/draft.html", {**context, "test_runs": queries.recent_test_runs(draft)})
+    context["test_runs"] = queries.recent_test_runs(draft)
+    return content_policy.with_own_styles(render(request, "studio/draft.html", context))
 
 
 def _for_the_script(view: Callable[[HttpRequest, Draft], Answer]) -> Callable[..., HttpResponse]:

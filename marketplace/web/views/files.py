@@ -13,12 +13,10 @@ from django.views.decorators.http import require_safe
 from marketplace.refusals import Refusal
 from marketplace.runs import files, repository, versions
 from marketplace.runs.versions import FileVersion
-from marketplace.web import conversations, documents, file_tree, sources
+from marketplace.web import content_policy, conversations, documents, file_tree, sources
 from marketplace.web.viewing import Viewing, number_in, own_run, shareable
 
 MAX_LISTED_VERSIONS = 50
-# Mermaid lays a diagram out inside the page, where its source could otherwise fetch an image or a style sheet.
-DOCUMENT_POLICY = "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; base-uri 'none'"
 
 
 @shareable
@@ -57,9 +55,7 @@ def read(request: HttpRequest, viewing: Viewing, path: str = "") -> HttpResponse
         context |= {"is_binary": source.is_binary, "is_cut": source.is_cut or len(source.text) > documents.MAX_CHARS}
         context |= {"html": documents.rendered(source.text, path=path, addresses=pages)}
         context |= _history(histories[path], version)
-    response = render(request, "documents.html", context)
-    response["Content-Security-Policy"] = DOCUMENT_POLICY
-    return response
+    return content_policy.with_own_styles(render(request, "documents.html", context))
 
 
 @require_safe

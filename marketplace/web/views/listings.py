@@ -19,12 +19,11 @@ from marketplace.evidence.queries import typical
 from marketplace.ratings import queries as ratings
 from marketplace.refusals import Refusal
 from marketplace.runs import deals, uploads
-from marketplace.web import documents, outline
+from marketplace.web import content_policy, documents, outline
 from marketplace.web.context import signed_in, visitor
 from marketplace.web.finding import version_for
 from marketplace.web.forms import OrderForm
 from marketplace.web.viewing import own_run
-from marketplace.web.views.files import DOCUMENT_POLICY
 
 RECENT_VERSIONS = 3
 RECENT_RATINGS = 3
@@ -56,8 +55,7 @@ def listing(request: HttpRequest, slug: str) -> HttpResponse:
         "is_public": bool(shown.offered_id) and shown.visibility == Listing.Visibility.PUBLIC,
     }
     response = render(request, "listing.html", context | (_rights(user, shown) if user else {}))
-    response["Content-Security-Policy"] = DOCUMENT_POLICY  # a README can hold a diagram
-    return response
+    return content_policy.with_own_styles(response)  # a README can hold a diagram
 
 
 def _rights(user: User, shown: Listing) -> dict[str, bool]:

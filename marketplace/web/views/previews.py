@@ -21,6 +21,7 @@ from marketplace.previews.deliveries import Delivery
 from marketplace.previews.origins import preview_url
 from marketplace.previews.visits import SANDBOX_FLAGS
 from marketplace.runs.models import Run
+from marketplace.web import content_policy
 from marketplace.web.trial_form import TrialForm
 from marketplace.web.viewing import own_run
 
@@ -87,10 +88,7 @@ def _tab(request: HttpRequest, run: Run, delivery: Delivery, status: int = 200, 
         return render(request, "previews/command.html", context | box, status=status)
     url = preview_url(run, request)
     frame = {"url": url, "sandbox_flags": SANDBOX_FLAGS, **(_server_state(delivery) if shape.kind == "server" else {})}
-    response = render(request, "previews/frame.html", context | frame)
-    if url:  # a frame's own policy cannot stop it from navigating elsewhere, but its parent's can
-        response["Content-Security-Policy"] = f"frame-src {url}"
-    return response
+    return content_policy.with_frame(render(request, "previews/frame.html", context | frame), url)
 
 
 def _server_state(delivery: Delivery) -> dict[str, Any]:

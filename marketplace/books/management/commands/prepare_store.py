@@ -2,10 +2,12 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError, call_command
 
+from agents_runtime.core.errors import Unavailable
 from marketplace.catalog import shelf
 from marketplace.catalog.services import list_built_in_teams
 from marketplace.measurements.suites import store_built_in_suites
 from marketplace.payments import modes
+from marketplace.runs import files
 
 
 class Command(BaseCommand):
@@ -15,6 +17,10 @@ class Command(BaseCommand):
         call_command("migrate", interactive=False, verbosity=0)
         if clash := modes.clash():
             raise CommandError(clash)
+        try:
+            files.move_to_the_bucket()
+        except Unavailable as error:
+            raise CommandError(error) from error
         shelf.catch_up()
         list_built_in_teams()
         store_built_in_suites()
