@@ -1,10 +1,12 @@
 """What the engine needs from a language model."""
 
+import hashlib
 import json
 from collections.abc import Callable, Mapping
 from contextlib import AbstractAsyncContextManager
 from dataclasses import asdict, dataclass, field
 from enum import Enum, auto
+from functools import cached_property
 from typing import Any, Literal, Protocol
 
 from agents_runtime.core.money import Price, Usage
@@ -23,6 +25,15 @@ class Message:
     role: Literal["system", "user", "assistant"]
     text: str
 
+    # A long conversation sends the same messages again at each turn, so what is worked out from one is kept.
+    @cached_property
+    def size(self) -> int:
+        return len(self.text.encode())
+
+    @cached_property
+    def digest(self) -> str:
+        return short_digest(f"{self.role}:{self.text}")
+
 
 @dataclass(frozen=True)
 class Function:
@@ -37,19 +48,23 @@ class Prompt:
     schema: JsonSchema | None = None
     functions: tuple[Function, ...] = ()  # a call to one comes back as text: {"tool": NAME, "arguments": {...}}
 
-    @property
+    @cached_property
     def most_tokens(self) -> int:
         """An upper bound for reservations. It rests on a token covering at least one byte."""
-        texts = [*self._texts, *([json.dumps(self.schema)] if self.schema else [])]
-        return sum(len(text.encode()) + MESSAGE_OVERHEAD_TOKENS for text in texts) + HIDDEN_PROMPT_TOKENS
+        sizes = [*self._sizes, *([len(json.dumps(self.schema))] if self.schema else [])]
+        return sum(sizes) + MESSAGE_OVERHEAD_TOKENS * len(sizes) + HIDDEN_PROMPT_TOKENS
 
-    @property
+    @cached_property
     def likely_tokens(self) -> int:
-        return sum(estimate_tokens(text) + MESSAGE_OVERHEAD_TOKENS for text in self._texts)
+        return sum(-(-size // TYPICAL_BYTES_PER_TOKEN) + MESSAGE_OVERHEAD_TOKENS for size in self._sizes)
 
-    @property
-    def _texts(self) -> list[str]:
-        return [*(message.text for message in self.messages), *(json.dumps(asdict(each)) for each in self.functions)]
+    @cached_property
+    def _sizes(self) -> list[int]:
+        return [each.size for each in self.messages] + [len(json.dumps(asdict(each))) for each in self.functions]
+
+
+def short_digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
 def estimate_tokens(text: str) -> int:

@@ -48,7 +48,8 @@ class LiveText:
         sent = 0
         for number in itertools.count():
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._closed.wait(), FLUSH_INTERVAL_S)
+                async with asyncio.timeout(FLUSH_INTERVAL_S):
+                    await self._closed.wait()
             is_last = self._closed.is_set()
             fresh, sent = "".join(self._pieces[sent:]), len(self._pieces)
             if fresh:

@@ -1,14 +1,13 @@
 """The engine's view of a journal: what is already in it is not written, or done, again."""
 
 import asyncio
-import hashlib
 from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
 from agents_runtime.core.events import Answered, Asked, Event, Said, TextWritten
 from agents_runtime.core.journal import Entry, Journal
-from agents_runtime.core.model import Prompt
+from agents_runtime.core.model import Prompt, short_digest
 from agents_runtime.effects import veil
 
 STEER_PREFIX = ":steer"
@@ -48,14 +47,16 @@ class Recorder:
         Only what the journal has not seen is included, so a turn that many roles hear is stored once. An entry may
         instead have `messages`, which holds each message whole.
         """
-        names = [_name(f"{each.role}:{each.text}") for each in prompt.messages]
+        names = [each.digest for each in prompt.messages]
         outlines: dict[str, list[str]] = {}
         paragraphs: dict[str, str] = {}
         for name, message in zip(names, prompt.messages, strict=True):
             if name not in self._stored_texts:
                 parts = message.text.split("\n\n", MAX_PARAGRAPHS - 1)
-                outlines[name] = [message.role, *map(_name, parts)]
-                paragraphs |= {_name(part): part for part in parts if _name(part) not in self._stored_texts}
+                outlines[name] = [message.role, *(digests := list(map(short_digest, parts)))]
+                paragraphs |= {
+                    key: part for key, part in zip(digests, parts, strict=True) if key not in self._stored_texts
+                }
         return {"prompt": names, "outlines": outlines, "paragraphs": paragraphs}
 
     def _remember(self, entry: Entry) -> None:
@@ -68,7 +69,3 @@ class Recorder:
             self.missed_deadlines[self._seats[entry.event.step]] += 1
         if not isinstance(entry.event, TextWritten):  # only watchers need those
             self._entries[entry.key] = entry
-
-
-def _name(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:16]

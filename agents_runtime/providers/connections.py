@@ -4,6 +4,7 @@ import asyncio
 import importlib
 import ipaddress
 import json
+import ssl
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
@@ -97,5 +98,7 @@ def _http_client(provider: Provider) -> httpx2.AsyncClient:
     return httpx2.AsyncClient(
         timeout=httpx2.Timeout(None, connect=CONNECT_TIMEOUT_S),
         limits=httpx2.Limits(max_connections=provider.concurrency, max_keepalive_connections=20),
+        # Loading the trusted certificates takes 20 ms, and plain http has no use for them.
+        verify=urlsplit(provider.url).scheme == "https" or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
         trust_env=not is_local,  # a proxy could not reach this machine's loopback
     )

@@ -6,6 +6,7 @@ from typing import Any
 
 import httpx2
 import openai
+import pydantic_core
 
 from agents_runtime.core.model import Completion, Finish, Prompt
 from agents_runtime.core.money import Usage
@@ -30,16 +31,18 @@ class Wire:
         finish_reason, usage, refused = None, None, False
         call = functions.FirstCall(prompt.functions)
         try:
-            async with await self._client.chat.completions.create(**self._body(prompt, max_output_tokens)) as chunks:
+            async with await self._post(self._body(prompt, max_output_tokens)) as chunks:
                 async for chunk in chunks:
-                    usage = _usage(chunk.usage) if chunk.usage else usage  # some repeat a running total
-                    for choice in (chunk.choices or [])[:1]:
-                        finish_reason = str(choice.finish_reason or "") or finish_reason
-                        if choice.delta and choice.delta.content:
-                            on_text(str(choice.delta.content))
-                        for piece in (choice.delta and choice.delta.tool_calls) or []:
-                            call.add(piece.index, piece.function.name, piece.function.arguments)
-                        refused = refused or bool(choice.delta and choice.delta.refusal)
+                    usage = _usage(chunk["usage"]) if chunk.get("usage") else usage  # some repeat a running total
+                    for choice in (chunk.get("choices") or [])[:1]:
+                        finish_reason = str(choice.get("finish_reason") or "") or finish_reason
+                        delta = choice.get("delta") or {}
+                        if delta.get("content"):
+                            on_text(str(delta["content"]))
+                        for piece in delta.get("tool_calls") or []:
+                            function = piece.get("function") or {}
+                            call.add(piece.get("index"), function.get("name"), function.get("arguments"))
+                        refused = refused or bool(delta.get("refusal"))
         except openai.APIStatusError as error:
             raise faults.classify(
                 status=error.status_code,
@@ -48,7 +51,14 @@ class Wire:
                 key=self._endpoint.key,
                 sent_schema=prompt.schema is not None,
             ) from error
-        except (openai.APIConnectionError, httpx2.HTTPError, ValueError, AttributeError, TypeError) as error:
+        except (
+            openai.APIConnectionError,
+            httpx2.HTTPError,
+            ValueError,
+            AttributeError,
+            LookupError,
+            TypeError,
+        ) as error:
             raise faults.broken(error) from error
         except openai.APIError as error:
             raise faults.classify(status=200, body=error.body, headers={}, key=self._endpoint.key) from error
@@ -56,6 +66,17 @@ class Wire:
             raise faults.unfinished()
         call.write(on_text)
         return Completion("refused" if refused else _FINISHES.get(finish_reason, "complete"), usage)
+
+    async def _post(self, body: dict[str, Any]) -> "openai.AsyncStream[Any]":
+        """The SDK's typed method walks every message and builds a model of every chunk: half the cost of a turn."""
+        return await self._client.post(
+            "/chat/completions",
+            content=pydantic_core.to_json(body),
+            options={"security": {"bearer_auth": True}},
+            cast_to=object,
+            stream=True,
+            stream_cls=openai.AsyncStream[object],
+        )
 
     def _body(self, prompt: Prompt, max_output_tokens: int) -> dict[str, Any]:
         provider = self._endpoint.provider
@@ -96,12 +117,11 @@ def _without_long_limits(schema: Any) -> Any:
     }
 
 
-def _usage(reported: Any) -> Usage:
-    prompt = count(reported.prompt_tokens)
-    details = reported.prompt_tokens_details
-    cached = getattr(details, "cached_tokens", None) or getattr(reported, "prompt_cache_hit_tokens", None)
-    read = min(prompt, count(cached))
-    written = min(prompt - read, count(getattr(details, "cache_write_tokens", None)))
+def _usage(reported: dict[str, Any]) -> Usage:
+    prompt = count(reported.get("prompt_tokens"))
+    details = given if isinstance(given := reported.get("prompt_tokens_details"), dict) else {}
+    read = min(prompt, count(details.get("cached_tokens") or reported.get("prompt_cache_hit_tokens")))
+    written = min(prompt - read, count(details.get("cache_write_tokens")))
     # Gemini leaves thinking out of completion_tokens, but not out of the total.
-    output = max(count(reported.completion_tokens), count(reported.total_tokens) - prompt)
+    output = max(count(reported.get("completion_tokens")), count(reported.get("total_tokens")) - prompt)
     return Usage(prompt - read - written, output, cache_read_tokens=read, cache_write_tokens=written)

@@ -56,15 +56,10 @@ async def ask(scope: Scope, topic: str, question: Question[T]) -> tuple[T, str]:
     wanted = min(question.max_output_tokens or 4 * USEFUL_OUTPUT_TOKENS, model.spec.max_output_tokens)
     fault = ""
     for number in range(1, TRIES + 1):
-        prompts = [
-            Prompt(
-                _messages(role.instructions, turns, question.schema, _from_the_buyer(scope), fault),
-                question.schema,
-                question.functions,
-            )
-            for turns in question.wordings
-        ]
-        prompt = next((each for each in prompts if room_for_reply(model, each) >= wanted), prompts[-1])
+        for turns in question.wordings:
+            messages = _messages(role.instructions, turns, question.schema, _from_the_buyer(scope), fault)
+            if room_for_reply(model, prompt := Prompt(messages, question.schema, question.functions)) >= wanted:
+                break
         key = f"{scope.key}:{topic}#{number}"
         reply = await scope.world.call(
             Call(key, scope.key, scope.title, name, model, prompt, question.max_output_tokens)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import pairwise
 
 from agents_runtime.core.model import TYPICAL_BYTES_PER_TOKEN, Message, estimate_tokens
@@ -18,6 +19,18 @@ class Line:
     text: str
     to: tuple[str, ...] | None = None  # who else hears it; None is everyone
     result_of: "Line | None" = field(default=None, repr=False, compare=False)  # the two are kept or dropped together
+
+    @cached_property
+    def tokens(self) -> int:
+        return estimate_tokens(self.text)
+
+    @cached_property
+    def as_said(self) -> Message:
+        return Message("assistant", self.text)
+
+    @cached_property
+    def as_heard(self) -> Message:
+        return Message("user", f"{self.speaker}: {self.text}")
 
     def is_heard_by(self, listener: str) -> bool:
         return self.to is None or listener == self.speaker or listener in self.to
@@ -64,6 +77,8 @@ def recent(lines: Sequence[Line], budget: int) -> str:
 
 def _exchanges(lines: Sequence[Line]) -> tuple[list[int], list[int]]:
     """Where each begins, and its tokens. A line, its result and all that lies between them are one exchange."""
+    if not any(line.result_of for line in lines):
+        return list(range(len(lines) + 1)), [line.tokens for line in lines]
     places = {id(line): at for at, line in enumerate(lines)}
     starts: list[int] = []
     for at, line in enumerate(lines):
@@ -73,17 +88,23 @@ def _exchanges(lines: Sequence[Line]) -> tuple[list[int], list[int]]:
         if cause >= at:
             starts.append(at)
     starts.append(len(lines))
-    return starts, [sum(estimate_tokens(line.text) for line in lines[start:end]) for start, end in pairwise(starts)]
+    return starts, [sum(line.tokens for line in lines[start:end]) for start, end in pairwise(starts)]
 
 
 def _as_heard_by(listener: str, opening: str, lines: Sequence[Line], closing: str) -> Turns:
     """The listener's own lines are the assistant's. The rest are joined, so that the two roles alternate."""
     messages: list[Message] = []
-    heard = [opening]
+    heard = [Message("user", opening)]
     for line in lines:
         if line.speaker == listener:
-            messages += [Message("user", "\n\n".join(heard) or "Go on."), Message("assistant", line.text)]
+            messages += _joined(heard), line.as_said
             heard = []
         else:
-            heard.append(f"{line.speaker}: {line.text}")
-    return [*messages, Message("user", "\n\n".join(filter(None, [*heard, closing])) or "Go on.")]
+            heard.append(line.as_heard)
+    return [*messages, _joined([each for each in (*heard, Message("user", closing)) if each.text])]
+
+
+def _joined(heard: Sequence[Message]) -> Message:
+    if len(heard) == 1 and heard[0].text:
+        return heard[0]
+    return Message("user", "\n\n".join(each.text for each in heard) or "Go on.")

@@ -26,16 +26,16 @@ class Speech:
     async def of(self, role: str, name: str, topic: str, *, opening: str, closing: str, max_chars: int | None) -> str:
         """`name` is the member whose view of the conversation the role is given."""
         posts, budget, latest = self._pool.seen_by(name), self._pool.history_tokens, self._history.latest
-        summary = await self._running_summary(topic, posts[: transcript.dropped(posts, budget, latest)])
+        summary = ""
+        if by := self._history.summary_by:
+            summary = await self._running_summary(by, topic, posts[: transcript.dropped(posts, budget, latest)])
         wordings = transcript.wordings(
             opening, posts, name, closing=closing, budget=budget, latest=latest, summary=summary
         )
         return await self._ask(role, topic, wordings, max_chars)
 
-    async def _running_summary(self, topic: str, dropped: Sequence[Post]) -> str:
+    async def _running_summary(self, role: str, topic: str, dropped: Sequence[Post]) -> str:
         """Members share one only as far as they saw the same, so it tells nobody what was said to another."""
-        if not (role := self._history.summary_by):
-            return ""
         usable = (each for each in reversed(self._summaries) if each[0] == dropped[: len(each[0])])
         covered, summary = max(usable, key=lambda each: len(each[0]))
         if fresh := [transcript.Line(post.speaker, post.text) for post in dropped[len(covered) :]]:
