@@ -6,7 +6,6 @@ from contextvars import Context
 from typing import Generic, TypeVar
 
 MAX_BATCH = 100
-GATHER_S = 0.01  # before the next batch, unless this one had a single caller
 
 A = TypeVar("A")
 R = TypeVar("R")
@@ -15,8 +14,9 @@ R = TypeVar("R")
 class Together(Generic[A, R]):
     """Makes a function of one argument from a function of many, which gives a result for each."""
 
-    def __init__(self, work: Callable[[Sequence[A]], Awaitable[Sequence[R]]]) -> None:
-        self._work = work
+    def __init__(self, work: Callable[[Sequence[A]], Awaitable[Sequence[R]]], *, gather_s: float = 0) -> None:
+        """While there are several callers, it waits `gather_s` after a batch. A lone caller never waits."""
+        self._work, self._gather_s = work, gather_s
         self._waiting: dict[asyncio.AbstractEventLoop, list[tuple[A, asyncio.Future[R]]]] = {}
         self._tasks: set[asyncio.Task[None]] = set()
 
@@ -35,8 +35,8 @@ class Together(Generic[A, R]):
             while batch := waiting[:MAX_BATCH]:
                 del waiting[:MAX_BATCH]
                 await self._answer(batch)
-                if 1 < len(batch) < MAX_BATCH:
-                    await asyncio.sleep(GATHER_S)
+                if 1 < len(batch) + len(waiting) < MAX_BATCH:
+                    await asyncio.sleep(self._gather_s)
         finally:
             del self._waiting[loop]
 

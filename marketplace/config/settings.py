@@ -90,7 +90,6 @@ MIDDLEWARE = [
     "marketplace.web.transport.behind_the_proxy",
     "django.middleware.security.SecurityMiddleware",
     "servestatic.middleware.ServeStaticMiddleware",
-    "marketplace.web.content_policy.apply",
     "marketplace.api.metrics.timing",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -99,6 +98,8 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
+    # The last one is not async, so those above it share a thread, instead of each changing threads twice.
+    "marketplace.web.content_policy.apply",
 ]
 ROOT_URLCONF = "marketplace.config.urls"
 TIME_ZONE = "UTC"
@@ -142,7 +143,8 @@ CELERY_BEAT_SCHEDULE = {
     "sweep": {"task": "runs.sweep", "schedule": 2.0, "options": {"expires": 10}},
     "notify": {"task": "runs.notify", "schedule": 15.0, "options": {"expires": 15}},
     "index": {"task": "search.catch_up", "schedule": 10.0, "options": {"expires": 10}},
-    "receipts": {"task": "receipts.sign", "schedule": 30.0, "options": {"expires": 30}},
+    "receipts": {"task": "receipts.sign", "args": [600], "schedule": 2.0, "options": {"expires": 2}},
+    "old receipts": {"task": "receipts.sign", "schedule": 120.0, "options": {"expires": 120}},
     "evidence": {"task": "evidence.refresh", "schedule": 60.0, "options": {"expires": 60}},
     "mature": {"task": "earnings.mature", "schedule": 5.0, "options": {"expires": 5}},
     "reconcile": {"task": "payments.reconcile", "schedule": 60.0, "options": {"expires": 60}},

@@ -4,7 +4,7 @@ import hashlib
 import json
 import secrets
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from django.conf import settings
 from django.db import transaction
@@ -42,9 +42,11 @@ def receipt_of(run: Run) -> Receipt:
         return Receipt.objects.get_or_create(run=run, defaults={"text": text, "secret": secret.hex()})[0]
 
 
-def sign_ended_runs() -> None:
-    """Newest first, and then those that ended before the store gave receipts."""
+def sign_ended_runs(within_s: int | None = None) -> None:
+    """Newest first, and then those that ended before the store gave receipts. Without `within_s` it reads every run."""
     unsigned = Run.objects.filter(ended_at__isnull=False, receipt=None, owner__is_active=True)
+    if within_s:
+        unsigned = unsigned.filter(ended_at__gt=timezone.now() - timedelta(seconds=within_s))
     for run in unsigned.order_by("-ended_at")[:RUNS_PER_SWEEP]:
         with sweeps.apart(run), suppress(Conflict, keys.CannotSign):
             receipt_of(run)

@@ -38,7 +38,7 @@ def _claimable() -> QuerySet[Run]:
 def claim(run_id: UUID) -> tuple[Lease, Run] | None:
     """None too if its row is locked, as it may be by a frozen worker. It then stays in line."""
     unlocked = _claimable().select_for_update(no_key=True, of=["self"], skip_locked=True)
-    run = unlocked.select_related("version").filter(pk=run_id).first()
+    run = unlocked.select_related("version__listing").filter(pk=run_id).first()
     if run is None:
         return None
     run.lapsed_leases += run.lease_expires_at is not None

@@ -7,7 +7,9 @@ from marketplace.runs.models import Run
 
 
 def order_of(run: Run) -> Order:
-    return Order.from_opening(queries.entries(run, types=["run.started"])[0], run.version.team)
+    team = run.version.team
+    team = team.model_copy(update={"inputs": {}}) if run.is_expired else team  # it no longer has the required ones
+    return Order.from_opening(queries.entries(run, types=["run.started"])[0], team)
 
 
 def sealed_checks_of(run: Run) -> Acceptance:

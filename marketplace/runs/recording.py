@@ -2,9 +2,8 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
 from datetime import timedelta
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -23,7 +22,6 @@ LOOK_AT_HIRES_AFTER = timedelta(hours=1)  # a hire that ends wakes its employer,
 
 E = TypeVar("E", bound=events.Event)
 
-_PLAIN = (events.TextWritten, events.StepStarted, events.StepFinished, events.FileWritten, events.Milestone)
 _CHANGING = [
     *("last_seq", "spent_micros", "reserved_micros", "paid_micros", "is_withheld"),
     *("status", "stop_reason", "detail", "verdict", "ended_at", "lease_expires_at", "waiting_until"),
@@ -50,9 +48,24 @@ def columns(entry: Entry) -> dict[str, str]:
     return {"key": entry.key, "type": entry.event.type, "event": event, "private": private}
 
 
-def is_plain(entry: Entry) -> bool:
-    """Whether it is of a common kind that changes nothing but the journal."""
-    return isinstance(entry.event, _PLAIN)
+def opened(event: events.CallReserved) -> dict[str, Any]:
+    """The columns of its Call that come from this event."""
+    price = event.price
+    return {
+        **event.model_dump(include={"title", "role", "model", "reserved_micros"}),
+        "key": event.call,
+        "input_rate": price.input,
+        "output_rate": price.output,
+        "cache_read_rate": price.cache_read,
+        "cache_write_rate": price.cache_write,
+        "nominal_price": price.nominal,
+    }
+
+
+def settled(event: events.CallSettled) -> dict[str, Any]:
+    """Likewise."""
+    amounts = event.model_dump(include={"outcome", "estimated", "charged_micros", "absorbed_micros"})
+    return {"key": event.call, **vars(event.usage), **amounts}
 
 
 def close_without_running(run: Run, reason: StopReason, detail: str) -> None:
@@ -82,7 +95,7 @@ def _put_off(run: Run, ending: Entry) -> None:
 def _apply(run: Run, event: events.Event) -> None:
     match event:
         case events.CallReserved():
-            _open_call(run, _as_told(run, event), key=event.call)
+            _open_call(run, _as_told(run, event).model_copy(update={"call": event.call}))
         case events.CallSettled():
             _settle_call(run, event)
         case events.Reviewed():
@@ -117,30 +130,16 @@ def _as_told(run: Run, event: E) -> E:
     return cast("E", queries.veil_of(run).over_event(event)) if run.is_veiled else event
 
 
-def _open_call(run: Run, event: events.CallReserved, *, key: str) -> None:
+def _open_call(run: Run, event: events.CallReserved) -> None:
     run.reserved_micros += event.reserved_micros
-    run.calls.create(
-        key=key,
-        title=event.title,
-        role=event.role,
-        model=event.model,
-        input_rate=event.price.input,
-        output_rate=event.price.output,
-        cache_read_rate=event.price.cache_read,
-        cache_write_rate=event.price.cache_write,
-        nominal_price=event.price.nominal,
-        on_own_key=bool(run.own_key_url) and not event.is_tool,
-        reserved_micros=event.reserved_micros,
-    )
+    run.calls.create(**opened(event), on_own_key=bool(run.own_key_url) and not event.is_tool)
 
 
 def _settle_call(run: Run, event: events.CallSettled) -> None:
     still_open = run.calls.filter(key=event.call, outcome="")
     run.reserved_micros -= still_open.get().reserved_micros
     run.spent_micros += event.charged_micros
-    still_open.update(
-        **asdict(event.usage), **event.model_dump(include={"outcome", "estimated", "charged_micros", "absorbed_micros"})
-    )
+    still_open.update(**settled(event))
 
 
 def _offer_wage(run: Run, question: Question, micros: int) -> None:

@@ -1,6 +1,7 @@
 """Celery's side of a worker. Tasks are thin and safe to deliver twice."""
 
 import functools
+import gc
 import threading
 from typing import Any
 from uuid import UUID
@@ -32,6 +33,7 @@ def sweep() -> None:
 
 
 def _begin(**_: Any) -> None:
+    gc.freeze()  # or the collector would walk every loaded module, while runs wait
     with _starting:
         _worker()
 

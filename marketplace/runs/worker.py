@@ -13,15 +13,17 @@ from django.conf import settings
 from django.db import Error as DatabaseError
 from django.db import transaction
 
+from agents_runtime.core.belongings import Belongings
 from agents_runtime.core.current import OWNER_ID, RUN_ID
 from agents_runtime.core.journal import JournalLost
 from agents_runtime.core.money import format_usd
 from agents_runtime.core.outcome import Status, StopReason
 from agents_runtime.effects.halt import Halt
-from agents_runtime.engine.order import Means
+from agents_runtime.engine.order import Means, Order
 from agents_runtime.engine.run import advance
 from agents_runtime.providers.connections import Connections
 from agents_runtime.sandbox.bubblewrap import Bubblewrap
+from agents_runtime.verify.acceptance import Acceptance
 from marketplace import database
 from marketplace.runs import equipping, family, hiring, leases, own_keys, recording, rooms, supply, waiting
 from marketplace.runs.files import StoredBlobs
@@ -49,6 +51,14 @@ class _Carried:
 
     def wind_down(self) -> None:
         self.halt.pause()
+
+
+@dataclass(frozen=True)
+class _Brief:
+    order: Order
+    models: supply.Supply
+    belongings: Belongings
+    sealed_checks: Acceptance
 
 
 class Worker:
@@ -94,9 +104,8 @@ class Worker:
     async def _carry(self, run_id: UUID) -> None:
         RUN_ID.set(str(run_id))
         try:
-            models = await database.call(supply.read)
-            if models.state != "preparing" and (claimed := await database.call(leases.claim, run_id)):
-                await self._advance(*claimed, models)
+            if claimed := await database.call(_claim, run_id):
+                await self._advance(*claimed)
                 if claimed[1].hired_by_id or claimed[1].version.team.openings:
                     await database.call(family.tend, run_id)
         except JournalLost as error:
@@ -108,27 +117,20 @@ class Worker:
         carried = self._runs[run.pk]
         carried.lease, carried.owner_id = lease, run.owner_id
         OWNER_ID.set(run.owner_id)
-        if run.own_key_url:
-            models = await database.call(own_keys.supply_for, run, models)
-        if run.room_id:
-            models = await database.call(rooms.supply_for, run, models)
-        if models.state == "failed":
-            await database.call(_end_for_want_of_a_model, lease, models.detail)
+        if not (brief := await database.call(_brief, lease, run, models)):
             return
-        if run.stop_requested or await database.call(_is_taken_down, run):
+        if run.stop_requested or run.version.listing.taken_down_at:  # a takedown cannot see a launch that is under way
             carried.halt.stop()
-        order = await database.call(order_of, run)
-        belongings = await database.call(equipping.belongings_of, run)
         means = Means(
-            own_keys.models_for(run, models, self._connections),
+            own_keys.models_for(run, brief.models, self._connections),
             LeasedJournal(lease, carried.wind_down),
             StoredBlobs(),
             self._sandbox,
-            belongings=replace(belongings, hiring=hiring.agency_of(run)),
-            sealed_checks=await database.call(sealed_checks_of, run),
+            belongings=brief.belongings,
+            sealed_checks=brief.sealed_checks,
         )
         logger.info("A worker has taken the run.")
-        while (ended := await advance(order, means, carried.halt)).status is Status.WAITING:
+        while (ended := await advance(brief.order, means, carried.halt)).status is Status.WAITING:
             if self._closing:
                 await database.call(leases.release, lease)
                 break
@@ -178,9 +180,22 @@ def _runs_to_take() -> list[tuple[UUID, int]]:
     return line if line and supply.read().state != "preparing" else []
 
 
-def _is_taken_down(run: Run) -> bool:
-    """Taking a team down stops its runs, but cannot see one that is being launched at that moment."""
-    return Run.objects.filter(pk=run.pk, version__listing__taken_down_at__isnull=False).exists()
+def _claim(run_id: UUID) -> tuple[leases.Lease, Run, supply.Supply] | None:
+    models = supply.read()
+    return (*claimed, models) if models.state != "preparing" and (claimed := leases.claim(run_id)) else None
+
+
+def _brief(lease: leases.Lease, run: Run, models: supply.Supply) -> _Brief | None:
+    """None if the run has been ended instead."""
+    if run.own_key_url:
+        models = own_keys.supply_for(run, models)
+    if run.room_id:
+        models = rooms.supply_for(run, models)
+    if models.state == "failed":
+        _end_for_want_of_a_model(lease, models.detail)
+        return None
+    belongings = replace(equipping.belongings_of(run), hiring=hiring.agency_of(run))
+    return _Brief(order_of(run), models, belongings, sealed_checks_of(run))
 
 
 @transaction.atomic
