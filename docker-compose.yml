@@ -76,14 +76,19 @@ services:
 
   worker:
     <<: *store
-    command: python -m celery -A marketplace.config.celery --quiet worker --without-gossip --without-mingle --without-heartbeat
+    command: >-
+      python -m celery -A marketplace.config.celery --quiet worker --without-gossip --without-mingle --without-heartbeat
+      --queues=celery
     security_opt: *for-bubblewrap
     stop_grace_period: 70s  # AGENTSTORE_DRAIN_S, and time to hand back what is left
     healthcheck: *has-a-pulse
 
   scheduler:
     <<: *store
-    command: python -m celery -A marketplace.config.celery --quiet beat -S celery.beat:Scheduler
+    command: >-
+      python -m celery -A marketplace.config.celery --quiet worker --without-gossip --without-mingle --without-heartbeat
+      --queues=chores --beat --scheduler=celery.beat:Scheduler
+    cpu_shares: 128  # it gives way to runs and pages
     healthcheck: *has-a-pulse
 
   postgres:

@@ -34,6 +34,7 @@ async def buyers(store: Store, count: int, *, calls: int) -> list[tuple[Program,
 async def crowd(store: Store) -> None:
     people, watched, most = await buyers(store, BUYERS, calls=20), set[str](), defaultdict[str, float](float)
     launching = asyncio.Semaphore(4)
+    processes = [*map(store.child, PROCESSES), *store.child("scheduler").children()]
 
     async def one(program: Program, team: str) -> str:
         async with launching:
@@ -49,7 +50,7 @@ async def crowd(store: Store) -> None:
         while not all_of_them.done():
             now = {
                 "runs": len(watched),
-                "bytes": sum(store.child(name).memory_info().rss for name in PROCESSES),
+                "bytes": sum(each.memory_info().rss for each in processes),
                 "connections": database.execute(CONNECTIONS).fetchone()[0],
             }
             most.update({name: max(most[name], value) for name, value in now.items()})

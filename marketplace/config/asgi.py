@@ -1,7 +1,11 @@
 import os
+from importlib import import_module
 
 from channels.routing import ProtocolTypeRouter, URLRouter
+from django.conf import settings
 from django.core.asgi import get_asgi_application
+
+from marketplace.config import collector
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "marketplace.config.settings")
 _django = get_asgi_application()
@@ -12,3 +16,6 @@ from marketplace.previews import gateway  # noqa: E402
 _http = parsing.limit_bodies(agents.in_front_of(_django))
 _store = ProtocolTypeRouter({"http": _http, "websocket": URLRouter(sockets.routes)})
 application = gateway.in_front_of(_store)
+
+import_module(settings.ROOT_URLCONF)  # now, and not in the first visitor's time
+collector.calm()

@@ -110,7 +110,7 @@ _DATABASE["OPTIONS"] = {
     "pool": {"min_size": 1, "max_size": 8, "timeout": 15},
     "connect_timeout": 5,
     # A frozen process must not keep a run or a wallet locked.
-    "options": "-c idle_in_transaction_session_timeout=30s -c lock_timeout=20s",
+    "options": "-c idle_in_transaction_session_timeout=30s -c lock_timeout=20s -c jit=off",
     **_DATABASE.get("OPTIONS", {}),
 }
 DATABASES = {"default": _DATABASE}
@@ -139,6 +139,11 @@ CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_POOL = "threads"
 CELERY_WORKER_CONCURRENCY = 3  # a task only hands its run to the worker's event loop; two may wait for mail
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+# A worker takes both queues unless told otherwise. Runs that share a process with chores are slower to be heard.
+RUNS_QUEUE, CHORES_QUEUE = "celery", "chores"
+CELERY_TASK_QUEUES = {name: {"exchange": name, "routing_key": name} for name in (RUNS_QUEUE, CHORES_QUEUE)}
+_CHORES = ("evidence", "moderation", "notifications", "payments", "payouts", "personal_data", "receipts", "search")
+CELERY_TASK_ROUTES = {name: {"queue": CHORES_QUEUE} for name in ("runs.notify", *(f"{app}.*" for app in _CHORES))}
 CELERY_BEAT_SCHEDULE = {
     "sweep": {"task": "runs.sweep", "schedule": 2.0, "options": {"expires": 10}},
     "notify": {"task": "runs.notify", "schedule": 15.0, "options": {"expires": 15}},

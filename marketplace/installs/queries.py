@@ -20,7 +20,9 @@ def managed_by(user: User) -> QuerySet[Install]:
 
 
 def find(*, user: User, slug: str, organisation: Organisation | None) -> Install | None:
-    return used_by(user).filter(party=(organisation or user).party_id, listing__slug=slug).first()
+    wanted = {"party": (organisation or user).party_id, "listing__slug": slug}
+    # Every launch asks, and most have none. The first query is far simpler than the second.
+    return used_by(user).filter(**wanted).first() if Install.objects.filter(**wanted).exists() else None
 
 
 def on_offer(*, user: User, slug: str, organisation: Organisation | None) -> Version:

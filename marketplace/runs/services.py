@@ -292,7 +292,8 @@ def _launched_before(run: Run, order: Order) -> Run | None:
     key = run.idempotency_key
     if len(key) > MAX_KEY_CHARS or not key.isprintable():
         raise refusals.Refusal(f"An idempotency key is at most {MAX_KEY_CHARS} printable characters.")
-    earlier = queries.runs_of(run.owner).filter(idempotency_key=key).first() if key else None
+    used = Run.objects.filter(owner=run.owner, idempotency_key=key)
+    earlier = queries.runs_of(run.owner).filter(idempotency_key=key).first() if key and used.exists() else None
     if earlier and not (
         _request(earlier, order_of(earlier)) == _request(run, order) and _has_cap(earlier, run.cap_micros)
     ):

@@ -1,13 +1,14 @@
 """Celery's side of a worker. Tasks are thin and safe to deliver twice."""
 
 import functools
-import gc
 import threading
 from typing import Any
 from uuid import UUID
 
 from celery import signals
+from django.conf import settings
 
+from marketplace.config import collector
 from marketplace.config.celery import app
 from marketplace.runs import dispatch, equipping, health, hiring, mail, waiting
 from marketplace.runs.models import Run
@@ -33,13 +34,15 @@ def sweep() -> None:
 
 
 def _begin(**_: Any) -> None:
-    gc.freeze()  # or the collector would walk every loaded module, while runs wait
-    with _starting:
-        _worker()
+    collector.calm()
+    if settings.RUNS_QUEUE in app.amqp.queues.consume_from:
+        with _starting:
+            _worker()
 
 
 def _drain(**_: Any) -> None:
-    _worker().shut_down()
+    if _worker.cache_info().currsize:
+        _worker().shut_down()
 
 
 app.task(advance, name=dispatch.ADVANCE_TASK)

@@ -1,12 +1,10 @@
 """The children of `up` that have no command line of their own: `web FD`, `model PORT` and `stripe FD PORT`."""
 
-import gc
 import signal
 import socket
 import sys
 from collections.abc import Callable
 from dataclasses import replace
-from importlib import import_module
 
 from agents_runtime.core.errors import Unavailable
 from agents_runtime.local_model import server
@@ -27,9 +25,6 @@ def web(listener_fd: int) -> None:
         ws_max_size=MAX_SOCKET_MESSAGE_BYTES,
         ws_per_message_deflate=False,  # it would keep a compressor for each watcher
     )
-    config.load()
-    import_module("marketplace.config.urls")
-    gc.freeze()  # or the collector would walk every loaded module, in the middle of some request
     uvicorn.Server(config).run(sockets=[socket.socket(fileno=listener_fd)])
 
 

@@ -111,9 +111,10 @@ def _start(
     elif why_off := connection.why_off():
         _say(f"Payments are off. {why_off}")
     environment["CELERY_SKIP_CHECKS"] = "1"  # Django's checks import every page, and `./dev check` has run them
-    alone = ("--without-gossip", "--without-mingle", "--without-heartbeat")
-    supervisor.start(Service("worker", [*celery, "--quiet", "worker", *alone], environment, drain_s=drain_s))
-    supervisor.start(Service("scheduler", [*celery, "--quiet", "beat", "-S", "celery.beat:Scheduler"], environment))
+    worker = [*celery, "--quiet", "worker", "--without-gossip", "--without-mingle", "--without-heartbeat"]
+    supervisor.start(Service("worker", [*worker, "--queues=celery"], environment, drain_s=drain_s))
+    with_a_clock = ("--beat", "--scheduler=celery.beat:Scheduler")
+    supervisor.start(Service("scheduler", [*worker, "--queues=chores", *with_a_clock], environment, gives_way=True))
     supervisor.start(
         Service("web", [*children, "web", str(listener.fileno())], environment, pass_fds=[listener.fileno()])
     )

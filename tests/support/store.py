@@ -20,8 +20,8 @@ from tests.support.waiting import PATIENCE_S, until
 _CHILDREN = {
     "postgres": "bin/postgres",
     "valkey": "valkey-server",
-    "worker": " worker ",
-    "scheduler": " beat ",
+    "worker": "--queues=celery",
+    "scheduler": "--beat",
     "web": "children web",
     "fake-stripe": "children stripe",
 }
