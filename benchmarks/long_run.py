@@ -73,8 +73,8 @@ def stalled_watchers(store: Store, customer: Customer, run_id: str) -> None:
         "websockets": f"GET /ws/runs/{run_id} {common}{upgrade}\r\n\r\n",
         "event streams": f"GET /api/v1/runs/{run_id}/events {common}Accept: text/event-stream\r\n\r\n",
     }
-    with ExitStack() as stack:
-        for kind, request in requests.items():
+    for kind, request in requests.items():
+        with ExitStack() as stack:
             before = store.child("web").memory_info().rss
             for _ in range(STALLED):
                 watcher = stack.enter_context(socket.create_connection(("127.0.0.1", urlsplit(store.url).port)))
@@ -82,9 +82,9 @@ def stalled_watchers(store: Store, customer: Customer, run_id: str) -> None:
                 assert watcher.recv(12)[9:] in (b"101", b"200")
             grown = []
             for _ in range(2):
-                time.sleep(8)
+                time.sleep(15)
                 grown.append((store.child("web").memory_info().rss - before) / 1e6 / STALLED)
-            print(f"{STALLED} stalled {kind}: {grown[0]:.2f} MB each after 8 s, and {grown[1]:.2f} after 16 s.")
+            print(f"{STALLED} stalled {kind}: {grown[0]:.2f} MB each after 15 s, and {grown[1]:.2f} after 30 s.")
 
 
 def main() -> None:

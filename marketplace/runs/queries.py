@@ -100,15 +100,15 @@ def moments(run: Run, *, types: Collection[str]) -> list[Moment]:
 
 def events(run_id: UUID, *, after: int, veiled: bool = False) -> list[dict[str, Any]]:
     """`veiled` is for a reader who has not paid, though the run's owner may have nothing to pay."""
-    return pages([(run_id, after)], veiled=veiled)[0].events
+    return pages([(run_id, after)], most=EVENTS_PER_PAGE, veiled=veiled)[0].events
 
 
-def pages(places: Sequence[tuple[UUID, int]], *, veiled: bool = False) -> list[Page]:
+def pages(places: Sequence[tuple[UUID, int]], *, most: int, veiled: bool = False) -> list[Page]:
     """For each run and number, the events after that. It is one query, unless a run is withheld or hired."""
     told: list[list[dict[str, Any]]] = [[] for _ in places]
     are_last, may_be_veiled = [False] * len(places), set()
     with connection.cursor() as cursor:
-        cursor.execute(_PAGES, [[run_id for run_id, _ in places], [after for _, after in places], EVENTS_PER_PAGE])
+        cursor.execute(_PAGES, [[run_id for run_id, _ in places], [after for _, after in places], most])
         for place, is_last, is_guarded, seq, created_at, event in cursor.fetchall():
             are_last[place] = is_last
             if seq is not None:

@@ -25,6 +25,7 @@ from marketplace.runs.models import Run
 LOOK_ANYWAY_S = 1
 CHECK_ACCESS_EVERY_S = 5  # a token can be revoked, and a session ended, while somebody watches
 NUDGE_TIMEOUT_S = 1
+EVENTS_AT_ONCE = 100
 _GROUP = "runs"
 
 Page = list[dict[str, Any]]
@@ -47,7 +48,7 @@ async def nudge(run_ids: Sequence[UUID]) -> list[None]:
 
 @Together
 async def _next_page(places: Sequence[tuple[UUID, int]]) -> list[queries.Page]:
-    return await database.call(queries.pages, places)
+    return await database.call(queries.pages, places, most=EVENTS_AT_ONCE)
 
 
 async def pages(
@@ -78,7 +79,7 @@ async def pages(
                 yield page
             if is_last:
                 return
-            if len(page) == queries.EVENTS_PER_PAGE:
+            if len(page) == EVENTS_AT_ONCE:
                 watcher.is_behind.set()
 
 

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from agents_runtime.core.money import format_usd
 from agents_runtime.language import diagrams
 from agents_runtime.testing.model_server import Answer
-from tests.support.browser import is_accessible
+from tests.support.browser import is_accessible, sign_in, sign_up
 from tests.support.pages import STUDIO, studio_reply
 from tests.support.teams import team
 
@@ -19,15 +19,6 @@ AWKWARD = [
     *("end", "class", "participant", "title x", "direction LR", "a --> b", "%% c", "#35;", "`tick`", "a|b", "\\", ""),
     *("*a* _b_ **c**", "$$x$$", "1. x", "- x", "a@{ b }", "fa:fa-car", "List~int~", "note", "a, b", "🙂", "click n1"),
 ]
-
-
-def sign_in(page, store, email):
-    page.goto("/accounts/signup/")
-    page.get_by_label("Email").fill(email)
-    page.get_by_label("Password").fill("a long passphrase")
-    page.get_by_role("button", name="Create account").click()
-    expect(page.locator("#balance")).to_be_visible()
-    return store.customer(email)
 
 
 def stage(page, step_id):
@@ -155,3 +146,18 @@ def test_diagrams_are_drawn_whatever_their_labels_and_can_fetch_nothing(page, mo
     light = figures.first.locator("img").get_attribute("src")
     page.emulate_media(color_scheme="dark")
     expect(figures.first.locator("img")).not_to_have_attribute("src", light)
+
+
+def test_a_long_run_shows_its_latest_entries_and_the_rest_on_request(page, store, model):
+    page.goto("/accounts/signup/")
+    customer = store.customer(sign_up(page))
+    said = "{instructions: x, replies: [{say: 'Turn {{ message | length }}'}]}"
+    chat = "{members: [a, b], topic: t, max_turns: 280, no_progress: 0}"
+    template = f"format: 1\nname: long\nroles: {{a: {said}, b: {said}}}\nsteps: [{{id: talk, chat: {chat}}}]"
+    page.goto(f"/runs/{customer.result(customer.launch(customer.save(template)))['id']}")
+    entries = page.locator("#activity[data-ended] > li")
+    expect(entries).to_have_count(300)
+    expect(entries.last).to_contain_text("ended after 280 turns")
+    page.get_by_role("button", name="Show earlier activity").click()
+    expect(entries).to_have_count(2 * 280 + 1)
+    expect(page.locator("#earlier")).to_be_hidden()

@@ -6,8 +6,7 @@ import zipfile
 
 from playwright.sync_api import expect
 
-from tests.journeys.test_a_person_follows_a_run import sign_in
-from tests.support.browser import is_accessible
+from tests.support.browser import is_accessible, sign_in
 from tests.support.companies import MARKUP, pdf, reply
 
 SMALLEST = {"size": "smallest"}

@@ -8,7 +8,6 @@ from typing import get_args
 
 import pytest
 
-from agents_runtime.core.belongings import Belongings
 from agents_runtime.core.events import Event
 from agents_runtime.core.tools import Grants
 from agents_runtime.effects.veil import STAND_INS
@@ -17,9 +16,10 @@ from agents_runtime.template import parse_team
 from agents_runtime.testing.model_server import Answer
 from marketplace.catalog.services import add_version, save_private_team
 from marketplace.refusals import Conflict, Refusal
-from marketplace.runs import equipping, files, queries, services, sharing
+from marketplace.runs import files, queries, services, sharing
 from tests.support.accounts import give_password, reauthenticate
 from tests.support.carrying import carried
+from tests.support.leaks import Notebook, equipped, secrets_in
 from tests.support.listings import published
 from tests.support.sweeping import addresses_of, text_of
 from tests.support.teams import schema_of, team, verdict
@@ -32,10 +32,6 @@ FAILING = {
     "check_failed": "- {id: a, text: a, check: {run: 'echo SECRET_check; false', rounds: 0}}",
     "provider_refused": "- {id: a, role: writer, ask: SECRET_last}",
 }
-
-
-def secrets_in(text):
-    return set(re.findall(r"SECRET_\w+", text))
 
 
 def discreet(request):
@@ -52,24 +48,6 @@ def discreet(request):
 
 def launched(user, version, goal="a goal", **more):
     return services.launch(user=user, version=version, goal=goal, cap_micros=300_000, **more)
-
-
-class Notebook:
-    """Stands in for the buyer's memories, which they can read."""
-
-    def __init__(self):
-        self.notes = []
-
-    async def keep(self, note):
-        self.notes.append(note)
-        return "added"
-
-    async def recall(self, query):
-        return []
-
-
-def equipped(run, memory=None):
-    return carried(run, belongings=Belongings(equipping.on_offer(run.version.team), memory))
 
 
 def told(run):

@@ -7,9 +7,9 @@ from marketplace.bounties import closing
 from marketplace.runs import services, sharing
 from marketplace.runs.models import JournalEntry
 from marketplace.runs.orders import order_of
-from tests.marketplace.test_closed_prompts import Notebook, equipped, secrets_in
 from tests.support.accounts import give_password, reauthenticate
 from tests.support.bounties import enter, post, team_of
+from tests.support.leaks import Notebook, equipped, secrets_in
 from tests.support.sweeping import addresses_of, text_of
 from tests.support.teams import team
 

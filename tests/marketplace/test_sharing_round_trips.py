@@ -45,7 +45,7 @@ def test_one_statement_writes_for_many_runs_but_not_on_a_stale_lease(buyer, djan
     writes = [(lease, text()) for lease in (going[0], paused[0], stale[0], ended[0])] + [(fresh, text("b"))]
     with django_assert_num_queries(2):
         assert bulk_recording.append_all(writes) == [False, True, None, None, False]
-        pages = queries.pages([(going[1].pk, 1), (stale[1].pk, 0), (ended[1].pk, 1), (ended[1].pk, 2)])
+        pages = queries.pages([(going[1].pk, 1), (stale[1].pk, 0), (ended[1].pk, 1), (ended[1].pk, 2)], most=9)
     told = [([event["seq"] for event in page.events], page.is_last) for page in pages]
     assert told == [([2], False), ([1, 2], False), ([2], True), ([], True)]
     assert pages[0].events[0]["text"] == text().event.text

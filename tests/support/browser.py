@@ -29,6 +29,15 @@ def sign_up(page):
     return address
 
 
+def sign_in(page, store, email):
+    page.goto("/accounts/signup/")
+    page.get_by_label("Email").fill(email)
+    page.get_by_label("Password").fill("a long passphrase")
+    page.get_by_role("button", name="Create account").click()
+    expect(page.locator("#balance")).to_be_visible()
+    return store.customer(email)
+
+
 def launch(page, cap="0.50"):
     page.get_by_label("Cap").fill(cap)
     page.get_by_role("button", name="Launch").click()

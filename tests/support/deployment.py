@@ -7,6 +7,7 @@ import os
 import re
 import secrets
 import shlex
+import signal
 import socket
 import subprocess
 import sys
@@ -82,7 +83,8 @@ class Deployment:
         data.mkdir()
         argv = [programs.find("weed", SEAWEED), *shlex.split(SERVICES["files"]["command"])]
         argv += [f"{flag}={value}" for flag, value in here.items()]  # the last of each counts
-        self.supervisor.start(Service("files", argv, filled_in(SERVICES["files"], self._variables), is_foundation=True))
+        keys = filled_in(SERVICES["files"], self._variables)
+        self.supervisor.start(Service("files", argv, keys, stop_signal=signal.SIGKILL, is_foundation=True))
         postgres.start(self._layout, self.supervisor)
         valkey.start(self._layout, self.supervisor)
         self.supervisor.wait_until(lambda: answers(f"http://127.0.0.1:{self._files_port}/healthz"), what="SeaweedFS")

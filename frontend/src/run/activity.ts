@@ -136,7 +136,7 @@ export class Activity implements Panel {
     const reply = this.replies.get(event.step);
     card.note.append(" ", ...(reply?.note.childNodes ?? []));
     card.links.append(...(reply?.links.childNodes ?? []));
-    reply?.item.remove();
+    if (reply) this.feed.remove(reply);
     this.replies.delete(event.step);
     if (isApproved) this.feed.retire(card);
   }

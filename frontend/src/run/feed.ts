@@ -1,9 +1,11 @@
-/** The list that activity goes into. It stays short: an entry folds to one line once later ones have come. */
+/** The list that activity goes into. It stays short: an entry folds to one line once later ones have come,
+ * and only the latest are in the page until the reader asks for more. */
 
 import { byId, make } from "./dom";
 import { idsOf } from "./keys";
 
 const NEAR_END_PX = 80;
+const SHOWN_AT_ONCE = 300;
 
 export interface Card {
   item: HTMLElement;
@@ -16,6 +18,10 @@ export interface Card {
 export class Feed {
   private readonly list = byId("activity");
   private readonly toFold = new Set<HTMLDetailsElement>();
+  private readonly earlier = byId("earlier");
+  private readonly items = new Set<HTMLElement>(); // in order, whether or not they are in the page
+  private room = SHOWN_AT_ONCE;
+  private isAtEnd = true;
   private isExpanded = false;
   private only: string | undefined;
   private isScrollPlanned = false;
@@ -25,7 +31,13 @@ export class Feed {
     expand.onclick = () => {
       this.isExpanded = !this.isExpanded;
       expand.textContent = this.isExpanded ? "Collapse all" : "Expand all";
-      for (const fold of this.list.querySelectorAll<HTMLDetailsElement>(".fold")) fold.open = this.isExpanded;
+      for (const item of this.items) item.querySelector(".fold")?.toggleAttribute("open", this.isExpanded);
+    };
+    this.earlier.onclick = () => {
+      const first = this.list.firstElementChild;
+      this.fill(this.list.childElementCount + SHOWN_AT_ONCE);
+      first?.scrollIntoView({ block: "nearest" });
+      this.list.focus({ preventScroll: true });
     };
   }
 
@@ -43,8 +55,24 @@ export class Feed {
 
   append(step: string, item: HTMLElement): void {
     item.dataset.step = step;
-    item.hidden = !this.isShown(step);
-    this.list.append(item);
+    this.items.add(item);
+    if (this.isShown(step) && !this.list.ariaBusy) this.list.append(item);
+    while (this.isAtEnd && this.list.childElementCount > this.room) {
+      this.list.firstElementChild?.remove();
+      this.earlier.hidden = false;
+    }
+  }
+
+  /** While a long past is arriving, the page is spared laying out entries that would soon leave it. */
+  holdBack(isHeld: boolean): void {
+    if (isHeld === Boolean(this.list.ariaBusy)) return;
+    this.list.ariaBusy = isHeld ? "true" : null;
+    if (!isHeld) this.fill(this.room);
+  }
+
+  remove(card: Card): void {
+    this.items.delete(card.item);
+    card.item.remove();
   }
 
   /** Folds the card when the next one comes, unless the reader has touched it. */
@@ -55,7 +83,7 @@ export class Feed {
   /** Keeps to the step with this id and those inside it; or, without one, shows all. */
   showOnly(id: string | undefined): void {
     this.only = id;
-    for (const item of this.list.querySelectorAll<HTMLElement>(":scope > li")) item.hidden = !this.isShown(item.dataset.step ?? "");
+    this.fill(SHOWN_AT_ONCE);
   }
 
   crowd(isCrowded: boolean): void {
@@ -70,12 +98,19 @@ export class Feed {
   keepEndInView(): void {
     if (this.isScrollPlanned) return;
     const { list } = this;
-    const wasAtEnd = list.scrollHeight - list.scrollTop - list.clientHeight < NEAR_END_PX;
+    this.isAtEnd = list.scrollHeight - list.scrollTop - list.clientHeight < NEAR_END_PX;
     this.isScrollPlanned = true;
     requestAnimationFrame(() => {
       this.isScrollPlanned = false;
-      if (wasAtEnd) list.scrollTop = list.scrollHeight;
+      if (this.isAtEnd) list.scrollTop = list.scrollHeight;
     });
+  }
+
+  private fill(room: number): void {
+    const shown = [...this.items].filter((item) => this.isShown(item.dataset.step ?? ""));
+    this.room = room;
+    this.list.replaceChildren(...shown.slice(-room));
+    this.earlier.hidden = shown.length <= room;
   }
 
   private isShown(step: string): boolean {

@@ -8,6 +8,8 @@ import type { Panel, RunEvent } from "./events";
 import { Feed } from "./feed";
 import { Files, ServerParts, Spend, Working } from "./panels";
 
+const LONG_PAST_EVENTS = 500;
+
 const run = byId("run").dataset;
 const addresses = new Addresses(run.address ?? "", run.fork);
 const feed = new Feed();
@@ -17,6 +19,7 @@ function onEvent(event: RunEvent): void {
   // The end either pays for the work or puts a price on it, and both change the whole page.
   if (event.type === "run.ended" && "withheld" in run && event.seq > Number(run.seen)) return location.reload();
   for (const panel of panels) panel.apply(event);
+  feed.holdBack(Number(run.seen) - event.seq > LONG_PAST_EVENTS);
 }
 
 function onLink(isUp: boolean): void {
