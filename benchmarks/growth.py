@@ -1,14 +1,15 @@
-"""Times pages and launches at 100,000 rows in the ledger, and again at a million.
+"""Times pages and launches in two stores, with 100,000 rows in the ledger and with a million.
 
     python -m benchmarks.growth
 
 One real run of `solo` is copied, with its events, calls and transfers, for 1,000 buyers. So the store, the team and the
-buyer who is timed each have ten times the history. That buyer asks over HTTP, one request at a time.
+buyer who is timed each have ten times the history. That buyer asks over HTTP, of each store in turn.
 """
 
 import statistics
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -17,16 +18,16 @@ import psycopg
 from psycopg import sql
 
 from benchmarks.stores import throw_away
-from tests.support.store import Customer, Store
+from tests.support.store import Store
 
 BUYERS = 1_000
-SIZES = (100_000, 1_000_000)
 TRANSFERS_A_RUN = 3
 REQUESTS = 40
 PASSWORD = "a long passphrase"
 PAGES = ["/", "/runs", "/runs/{run}", "/teams", "/teams/solo", "/wallet", "/inbox", "/leaderboards"]
 ROUTES = ["runs", "runs/{run}", "runs/{run}/events", "wallet", "wallet/statement", "teams/solo"]
 
+Request = Callable[[], httpx2.Response]
 Database = psycopg.Connection[Any]
 
 
@@ -52,7 +53,6 @@ def add_buyers(database: Database) -> None:
 
 
 def add_runs(database: Database, model: str, count: int) -> None:
-    database.execute("DROP TABLE IF EXISTS made")
     database.execute(f"""
         CREATE TEMP TABLE made AS SELECT gen_random_uuid() AS run, buyer.id AS owner, wallet_id AS wallet,
         now() - interval '1 day' - random() * interval '300 days' AS at
@@ -81,42 +81,39 @@ def signed_in(store: Store, email: str) -> httpx2.Client:
     return browser
 
 
-def median_ms(request: Callable[[], httpx2.Response]) -> float:
-    times = []
-    for _ in range(REQUESTS):
-        began = time.perf_counter()
-        response = request().raise_for_status()
-        times.append(1000 * (time.perf_counter() - began))
-        time.sleep(0.2 if response.status_code == 201 else 0)  # while the worker carries it
-    return statistics.median(times)
-
-
-def timings(browser: httpx2.Client, customer: Customer, run: str) -> dict[str, float]:
-    order = {"team": "solo", "goal": "a goal", "cap_micros": 50_000}
-    requests = {
-        **{page: partial(browser.get, page.format(run=run)) for page in PAGES},
-        **{f"API: {route}": partial(customer.get, route.format(run=run)) for route in ROUTES},
-        "A launch": partial(customer.post, "runs", json=order),
-    }
-    return {name: median_ms(request) for name, request in requests.items()}
-
-
-def main() -> None:
+@contextmanager
+def grown_to(size: int) -> Iterator[dict[str, Request]]:
     with throw_away(seconds_a_call=0) as store, store.database() as database:
         browser, customer = signed_in(store, "timed@example.com"), store.customer("timed@example.com")
         run = customer.result(customer.launch("solo"))["id"]
         customer.get(f"runs/{run}/receipt/signed").raise_for_status()
         database.execute("SET session_replication_role = replica")  # no triggers, so balances do not follow
         add_buyers(database)
-        columns = []
-        for smaller, size in zip((0, *SIZES), SIZES, strict=False):
-            add_runs(database, run, (size - smaller) // TRANSFERS_A_RUN)
-            tables = ("ledger_transfer", "runs_run", "runs_journalentry")
-            print(*(f"{each}: {database.execute(f'SELECT count(*) FROM {each}').fetchone()[0]:,}" for each in tables))
-            columns.append(timings(browser, customer, run))
-    print("| Median of | At 100,000 | At a million | Ratio |\n|---|---|---|---|")
-    for name, few in columns[0].items():
-        print(f"| {name} | {few:.1f} ms | {columns[1][name]:.1f} ms | {columns[1][name] / few:.2f} |")
+        add_runs(database, run, size // TRANSFERS_A_RUN)
+        tables = ("ledger_transfer", "runs_run", "runs_journalentry")
+        print(*(f"{each}: {database.execute(f'SELECT count(*) FROM {each}').fetchone()[0]:,}" for each in tables))
+        yield {
+            **{page: partial(browser.get, page.format(run=run)) for page in PAGES},
+            **{f"API: {route}": partial(customer.get, route.format(run=run)) for route in ROUTES},
+            "A launch": partial(customer.post, "runs", json={"team": "solo", "goal": "a goal", "cap_micros": 50_000}),
+        }
+
+
+def ms_of(request: Request) -> float:
+    began = time.perf_counter()
+    response = request().raise_for_status()
+    ms = 1000 * (time.perf_counter() - began)
+    time.sleep(1 if response.status_code == 201 else 0)  # until its run has ended, and so let go of the wallet
+    return ms
+
+
+def main() -> None:
+    with grown_to(100_000) as small, grown_to(1_000_000) as large:
+        print("| Median of | At 100,000 | At a million | Ratio |\n|---|---|---|---|")
+        for name in small:
+            pairs = [(ms_of(small[name]), ms_of(large[name])) for _ in range(REQUESTS)]
+            few, many = map(statistics.median, zip(*pairs, strict=True))
+            print(f"| {name} | {few:.1f} ms | {many:.1f} ms | {many / few:.2f} |")
 
 
 if __name__ == "__main__":

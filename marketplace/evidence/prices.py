@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import F, OuterRef, Q, QuerySet, Subquery
 
 from marketplace import sweeps
 from marketplace.catalog.models import Listing, Version
@@ -28,11 +28,13 @@ def refresh(*, now: datetime) -> int:
 
 
 def _with_news() -> QuerySet[Listing]:
-    runs = Run.objects.filter(version=OuterRef("offered"))
-    is_first = Q(reckoning=None) & Q(Exists(runs))
+    # With EXISTS, PostgreSQL may read every run once for each listing that has none.
+    latest = Run.objects.filter(version=OuterRef("offered")).order_by("-created_at").values("created_at")[:1]
+    is_first = Q(reckoning=None, latest__isnull=False)
     is_of_another_version = Q(reckoning__version__lt=F("offered")) | Q(reckoning__version__gt=F("offered"))
-    has_runs_since = Q(Exists(runs.filter(created_at__gte=OuterRef("reckoning__settled_before"))))
-    return Listing.objects.filter(is_first | is_of_another_version | has_runs_since, offered__isnull=False)
+    has_runs_since = Q(latest__gte=F("reckoning__settled_before"))
+    listings = Listing.objects.alias(latest=Subquery(latest))
+    return listings.filter(is_first | is_of_another_version | has_runs_since, offered__isnull=False)
 
 
 def _reckon(version: Version, now: datetime) -> None:

@@ -2,13 +2,16 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from django.db.models import Case, F, Q, QuerySet, When
+from django.db.models import Case, F, QuerySet, When
+from django.db.models.expressions import RawSQL
 
 from marketplace.accounts.models import Party
 from marketplace.ledger.kinds import OWNERS_ACCOUNTS, AccountKind
 from marketplace.ledger.models import Account, Currency, Transfer, Wallet
 
 _OWNERS = (Account.Kind.AVAILABLE, Account.Kind.HELD)
+# The array keeps PostgreSQL from walking the whole ledger in order, in the hope of meeting a page of this wallet's.
+_TOUCHING = "SELECT unnest(ARRAY(SELECT id FROM ledger_transfer WHERE source_id = ANY(%s) OR destination_id = ANY(%s)))"
 
 
 @dataclass(frozen=True)
@@ -34,15 +37,15 @@ def real_money_of(party: Party) -> int:
 
 def statement(wallet: Wallet) -> QuerySet[Transfer]:
     """The transfers that touched the owner's money, newest first, each with its change to `available`, `held` etc."""
-    accounts = list(wallet.accounts.filter(kind__in=OWNERS_ACCOUNTS))
+    ids = dict(wallet.accounts.filter(kind__in=OWNERS_ACCOUNTS).values_list("kind", "pk"))
     changes = {
         kind.value: Case(
-            When(destination__kind=kind, destination__wallet=wallet, then=F("amount_micros")),
-            When(source__kind=kind, source__wallet=wallet, then=-F("amount_micros")),
+            When(destination=ids.get(kind, 0), then=F("amount_micros")),
+            When(source=ids.get(kind, 0), then=-F("amount_micros")),
         )
         for kind in OWNERS_ACCOUNTS
     }
-    touched = Transfer.objects.filter(Q(source__in=accounts) | Q(destination__in=accounts))
+    touched = Transfer.objects.filter(pk__in=RawSQL(_TOUCHING, [list(ids.values())] * 2))
     return touched.annotate(**changes).order_by("-pk")
 
 

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from functools import cached_property
 
 from django.db.models import QuerySet, Sum
 
@@ -33,7 +34,13 @@ class Balances:
 class Statement:
     month: datetime | None
     transfers: QuerySet[Transfer]  # newest first
-    balances: list[Balances]  # one for each of the owner's accounts
+    before: QuerySet[Transfer]
+
+    @cached_property
+    def balances(self) -> list[Balances]:
+        """One for each of the owner's accounts."""
+        opening, change = _sums(self.before), _sums(self.transfers)
+        return [Balances(kind, opening[kind], opening[kind] + change[kind]) for kind in OWNERS_ACCOUNTS]
 
 
 def read_month(typed: str) -> datetime | None:
@@ -58,9 +65,7 @@ def of(wallet: Wallet, month: datetime | None) -> Statement:
         following = (month + timedelta(days=31)).replace(day=1)
         before = so_far.filter(created_at__lt=month)
         within = so_far.filter(created_at__gte=month, created_at__lt=following)
-    opening, change = _sums(before), _sums(within)
-    balances = [Balances(kind, opening[kind], opening[kind] + change[kind]) for kind in OWNERS_ACCOUNTS]
-    return Statement(month, within, balances)
+    return Statement(month, within, before)
 
 
 def _sums(transfers: QuerySet[Transfer]) -> dict[AccountKind, int]:

@@ -125,6 +125,7 @@ class Run(models.Model):
             models.Index(fields=["version", "-created_at"], name="runs_by_version"),
             models.Index(fields=["queued_at"], condition=Q(ended_at=None), name="live_runs"),
             models.Index(fields=["ended_at"], name="runs_by_end"),
+            models.Index(fields=["version", "-created_at"], condition=Q(had_checks=True), name="checked_runs"),
         ]
         constraints = [
             models.CheckConstraint(

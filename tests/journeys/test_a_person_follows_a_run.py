@@ -152,7 +152,7 @@ def test_a_long_run_shows_its_latest_entries_and_the_rest_on_request(page, store
     page.goto("/accounts/signup/")
     customer = store.customer(sign_up(page))
     said = "{instructions: x, replies: [{say: 'Turn {{ message | length }}'}]}"
-    chat = "{members: [a, b], topic: t, max_turns: 280, no_progress: 0}"
+    chat = "{members: [a, b], topic: t, max_turns: 280, patience: 0}"
     template = f"format: 1\nname: long\nroles: {{a: {said}, b: {said}}}\nsteps: [{{id: talk, chat: {chat}}}]"
     page.goto(f"/runs/{customer.result(customer.launch(customer.save(template)))['id']}")
     entries = page.locator("#activity[data-ended] > li")
