@@ -7,6 +7,7 @@ from argparse import Namespace
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from dataclasses import replace
+from pathlib import Path
 
 from agents_runtime.cli import EXIT_FAILED, ordering, progress, terminal
 from agents_runtime.core.errors import BadInput, Unavailable
@@ -57,11 +58,18 @@ def run(arguments: Namespace) -> int:
         elif ended.stop_reason.can_continue or _has_other_checks(order, earlier[0]):
             ended = _start(order, configured, folder, list(history.carry_over(earlier)))
         folder.withdraw(history.latest_files(earlier), keeping=ended.files)
-        for place in folder.deliver(ended.files):
-            progress.say(f"A file of yours was in the way. It is now at {place}.")
+        _deliver(folder, ended, arguments.out)
         question = questions.open_question(folder.entries()) if ended.status is Status.WAITING else None
     _report(ended, question, arguments)
     return 0 if ended.status is Status.SUCCEEDED else EXIT_FAILED
+
+
+def _deliver(folder: RunFolder, ended: RunEnded, out: Path) -> None:
+    try:
+        for place in folder.deliver(ended.files):
+            progress.say(f"A file of yours was in the way. It is now at {place}.")
+    except OSError as error:
+        raise Unavailable(f"{out} cannot be written: {error.strerror}. Put that right, then add --resume.") from error
 
 
 def _has_other_checks(order: Order, opening: Entry) -> bool:

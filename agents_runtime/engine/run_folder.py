@@ -2,6 +2,7 @@
 
 import asyncio
 import fcntl
+import io
 import itertools
 import json
 import os
@@ -85,25 +86,31 @@ class RunFolder:
 
     async def append(self, entry: Entry) -> None:
         if not isinstance(entry.event, TextWritten):  # the whole reply follows, and nobody watches a file
-            try:
-                with self._journal.open("ab") as journal:
-                    journal.write(_line(entry))
-                    journal.flush()
-                    if isinstance(entry.event, CallReserved | CallSettled | RunEnded):
-                        await asyncio.to_thread(os.fdatasync, journal.fileno())
-            except OSError as error:
-                raise JournalLost(f"{self._journal} cannot be written: {error.strerror}.") from error
+            with _resumable(self._journal), self._journal.open("ab", buffering=0) as journal:
+                _write_whole(journal, _line(entry))
+                if isinstance(entry.event, CallReserved | CallSettled | RunEnded):
+                    await asyncio.to_thread(os.fdatasync, journal.fileno())
         self._on_event(entry.event)
 
     async def put(self, digest: str, content: bytes) -> None:
-        (self._private / "blobs" / digest).write_bytes(content)
+        with _resumable(self._private):
+            self._keep_blob(digest, content)
+
+    def _keep_blob(self, digest: str, content: bytes) -> None:
+        """It appears whole or not at all, so a full disk cannot spoil one that an earlier step relies on."""
+        partial = self._private / "blobs" / f"{digest}.partial"
+        try:
+            partial.write_bytes(content)
+            partial.replace(partial.with_suffix(""))
+        finally:
+            partial.unlink(missing_ok=True)
 
     async def get(self, digest: str) -> bytes:
         return (self._private / "blobs" / Path(digest).name).read_bytes()
 
     def keep(self, files: Mapping[str, bytes]) -> None:
         for content in files.values():
-            (self._private / "blobs" / reference(content).digest).write_bytes(content)
+            self._keep_blob(reference(content).digest, content)
 
     def contents(self, files: Mapping[str, FileRef]) -> dict[str, bytes]:
         try:
@@ -147,6 +154,25 @@ class RunFolder:
         place = next(place for place in places if not os.path.lexists(place))
         place.parent.mkdir(parents=True, exist_ok=True)
         return path.rename(place)
+
+
+@contextmanager
+def _resumable(place: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise JournalLost(f"{place} cannot be written: {error.strerror}.") from error
+
+
+def _write_whole(journal: io.FileIO, line: bytes) -> None:
+    """Or not at all: half a line would spoil the next, if a parallel step found room for that."""
+    length = journal.tell()
+    try:
+        while line:
+            line = line[journal.write(line) :]
+    except OSError:
+        journal.truncate(length)
+        raise
 
 
 def _parse(journal: Path, line: bytes, number: int) -> Entry:

@@ -9,6 +9,7 @@ from contextlib import suppress
 from agents_runtime import teams
 from agents_runtime.core.errors import BadInput
 from agents_runtime.engine.checks import parse_checks
+from agents_runtime.engine.dry_run import dry_run
 from agents_runtime.evals.reading import parse_suite
 from agents_runtime.language import document, edits, moves, replies, snippets
 from agents_runtime.template import parse_team
@@ -17,6 +18,7 @@ from agents_runtime.workspace.files import clean_path
 from tests.support import importing
 from tests.support.teams import ASKS_A_COLOUR, EIGHT_AT_ONCE, TIP_PROGRAM
 
+DRY_RUN_BYTES = 6_000  # a smaller team that is accepted must also run
 NEXT_FILE = b"\n=== "
 ODD_VALUES = [
     *(
@@ -99,7 +101,9 @@ def reply(data):
 
 def team(data):
     with suppress(BadInput):
-        list(parse_team(document.decode(data, source="team")).walk())
+        parsed = parse_team(document.decode(data, source="team"))
+        if len(data) < DRY_RUN_BYTES:
+            dry_run(parsed, "a goal")
 
 
 def foreign_team(data):
@@ -150,10 +154,10 @@ SAMPLES = {
     archive: [_zipped(zipfile.ZIP_STORED), _zipped(zipfile.ZIP_DEFLATED), b"%PDF-1.4\n"],
     suite_or_checks: [
         b"rows:\n- {run: python main.py 2, expect: '4'}\ncommands: [ls]\ntests: {test_a.py: 'def test(): pass'}\n",
-        b'{"task_id": "a/0", "prompt": "def f():\\n", "entry_point": "f", '
-        b'"test": "def check(c): pass", "canonical_solution": ""}\n',
+        b'{"task_id": "a/0", "prompt": "def f():\\n    pass\\n", "entry_point": "f", '
+        b'"test": "def check(c): assert c() == 1", "canonical_solution": ""}\n',
         b'[{"task_id": 1, "prompt": "Add.", "code": "def f(a): pass", '
-        b'"test_imports": [], "test_list": ["assert f(1) == 2"]}]',
+        b'"test_imports": [], "test_list": ["assert f(1) == 2", "assert f(2) == 3"]}]',
         b"format: 1\nname: s\ncases:\n- {id: a, goal: Add., checks: {rows: [{run: ls, expect: a}]}}\n",
     ],
 }
