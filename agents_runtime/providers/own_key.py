@@ -1,10 +1,10 @@
 """A model that is called with the buyer's key. That is fetched for every call, so removing it takes effect at once."""
 
-import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
 from agents_runtime.core.model import Completion, Fault, Model, Prompt, ProviderError
+from agents_runtime.core.slots import Slots
 from agents_runtime.providers.connections import Connections
 from agents_runtime.providers.settings import Endpoint
 
@@ -19,7 +19,7 @@ class OwnKeyModel:
         self._connections = connections
         self._model: Model | None = None
 
-    def slot(self) -> asyncio.Semaphore:
+    def slot(self) -> Slots:
         return self._connections.slots(self._endpoint.provider)
 
     async def stream(self, prompt: Prompt, *, max_output_tokens: int, on_text: Callable[[str], None]) -> Completion:

@@ -14,7 +14,8 @@ from marketplace import links
 from marketplace.accounts.models import Scope
 from marketplace.api import paging
 from marketplace.api.requests import IDEMPOTENCY_KEY, once, user_of, valid
-from marketplace.api.serializers import AmountSerializer, Shape, WalletSerializer
+from marketplace.api.run_shapes import WalletSerializer
+from marketplace.api.serializers import AmountSerializer, Shape
 from marketplace.ledger.queries import balance
 from marketplace.ledger.services import wallet_of
 from marketplace.organisations import invitations, queries, services

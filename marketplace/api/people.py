@@ -13,6 +13,7 @@ from rest_framework.views import APIView
 
 from marketplace import links
 from marketplace.accounts.models import Scope
+from marketplace.api import run_shapes
 from marketplace.api import serializers as shapes
 from marketplace.api.paging import OldestFirst
 from marketplace.api.parsing import Bytes, body_of
@@ -51,7 +52,7 @@ class _LongestWaitingFirst(OldestFirst):
 
 class Inbox(ListAPIView[Question]):
     queryset = Question.objects.none()  # for the schema
-    serializer_class = shapes.InboxQuestionSerializer
+    serializer_class = run_shapes.InboxQuestionSerializer
     pagination_class = _LongestWaitingFirst
 
     def get_queryset(self) -> QuerySet[Question]:
@@ -110,37 +111,37 @@ class Seats(APIView):
 class TakeSeat(APIView):
     scope = Scope.RUN
 
-    @extend_schema(request=RoleSerializer, responses=shapes.RunSerializer)
+    @extend_schema(request=RoleSerializer, responses=run_shapes.RunSerializer)
     def post(self, request: Request, run_id: UUID) -> Response:
         seats.take_over(run=run_of(request, run_id), **valid(RoleSerializer, request.data))
-        return Response(shapes.RunSerializer(run_of(request, run_id)).data)
+        return Response(run_shapes.RunSerializer(run_of(request, run_id)).data)
 
 
 class Pause(APIView):
     scope = Scope.RUN
 
-    @extend_schema(request=None, responses=shapes.RunSummarySerializer)
+    @extend_schema(request=None, responses=run_shapes.RunSummarySerializer)
     def post(self, request: Request, run_id: UUID) -> Response:
         steering.pause(run=run_of(request, run_id))
-        return Response(shapes.RunSummarySerializer(run_of(request, run_id)).data)
+        return Response(run_shapes.RunSummarySerializer(run_of(request, run_id)).data)
 
 
 class Resume(APIView):
     scope = Scope.RUN
 
-    @extend_schema(request=None, responses=shapes.RunSummarySerializer)
+    @extend_schema(request=None, responses=run_shapes.RunSummarySerializer)
     def post(self, request: Request, run_id: UUID) -> Response:
         steering.resume(run=run_of(request, run_id))
-        return Response(shapes.RunSummarySerializer(run_of(request, run_id)).data)
+        return Response(run_shapes.RunSummarySerializer(run_of(request, run_id)).data)
 
 
 class Steer(APIView):
     scope = Scope.RUN
 
-    @extend_schema(request=SteerSerializer, responses=shapes.RunSummarySerializer)
+    @extend_schema(request=SteerSerializer, responses=run_shapes.RunSummarySerializer)
     def post(self, request: Request, run_id: UUID) -> Response:
         steering.steer(run=run_of(request, run_id), **valid(SteerSerializer, request.data))
-        return Response(shapes.RunSummarySerializer(run_of(request, run_id)).data)
+        return Response(run_shapes.RunSummarySerializer(run_of(request, run_id)).data)
 
 
 routes = [

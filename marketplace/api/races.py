@@ -13,6 +13,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from marketplace.accounts.models import Scope, User
+from marketplace.api import run_shapes
 from marketplace.api import serializers as shapes
 from marketplace.api.paging import NewestFirst
 from marketplace.api.requests import IDEMPOTENCY_KEY, key_of, token_of, user_of, valid, with_organisation, with_terms
@@ -38,7 +39,7 @@ class StartRaceSerializer(shapes.Shape):
     second = EntrantSerializer()
 
 
-class RacingRunSerializer(shapes.RunSummarySerializer):
+class RacingRunSerializer(run_shapes.RunSummarySerializer):
     seconds = serializers.SerializerMethodField(help_text="From the launch to its end, or to now.")
 
     def get_seconds(self, run: Run) -> int:

@@ -17,7 +17,7 @@ from rest_framework.utils.urls import replace_query_param
 from rest_framework.views import APIView
 
 from marketplace.accounts.models import Scope
-from marketplace.api import launching, streams
+from marketplace.api import launching, run_shapes, streams
 from marketplace.api import serializers as shapes
 from marketplace.api.paging import NewestFirst
 from marketplace.api.requests import IDEMPOTENCY_KEY, key_of, run_of, token_of, user_of, valid
@@ -31,61 +31,61 @@ from marketplace.runs.models import Run
 class Runs(ListAPIView[Run]):
     scope = Scope.RUN
     queryset = Run.objects.none()  # for the schema
-    serializer_class = shapes.RunSummarySerializer
+    serializer_class = run_shapes.RunSummarySerializer
     pagination_class = NewestFirst
 
     def get_queryset(self) -> QuerySet[Run]:
         return queries.launched_by(user_of(self.request))
 
     @extend_schema(
-        request=shapes.LaunchSerializer, responses={201: shapes.RunSummarySerializer}, parameters=[IDEMPOTENCY_KEY]
+        request=shapes.LaunchSerializer, responses={201: run_shapes.RunSummarySerializer}, parameters=[IDEMPOTENCY_KEY]
     )
     def post(self, request: Request) -> Response:
         run = launching.launch(token_of(request), request.data, key=key_of(request))
-        return Response(shapes.RunSummarySerializer(run).data, 201)
+        return Response(run_shapes.RunSummarySerializer(run).data, 201)
 
 
 class OneRun(APIView):
-    @extend_schema(responses=shapes.RunSerializer)
+    @extend_schema(responses=run_shapes.RunSerializer)
     def get(self, request: Request, run_id: UUID) -> Response:
-        return Response(shapes.RunSerializer(run_of(request, run_id)).data)
+        return Response(run_shapes.RunSerializer(run_of(request, run_id)).data)
 
 
 class Stop(APIView):
     scope = Scope.RUN
 
-    @extend_schema(request=None, responses=shapes.RunSummarySerializer)
+    @extend_schema(request=None, responses=run_shapes.RunSummarySerializer)
     def post(self, request: Request, run_id: UUID) -> Response:
         services.stop(run=run_of(request, run_id))
-        return Response(shapes.RunSummarySerializer(run_of(request, run_id)).data)
+        return Response(run_shapes.RunSummarySerializer(run_of(request, run_id)).data)
 
 
 class Continue(APIView):
     scope = Scope.RUN
 
     @extend_schema(
-        request=shapes.PricedSerializer, responses={201: shapes.RunSummarySerializer}, parameters=[IDEMPOTENCY_KEY]
+        request=shapes.PricedSerializer, responses={201: run_shapes.RunSummarySerializer}, parameters=[IDEMPOTENCY_KEY]
     )
     def post(self, request: Request, run_id: UUID) -> Response:
         run = run_of(request, run_id)
         given = valid(shapes.PricedSerializer, request.data)
         with spending.within_limit(token_of(request)) as tab:
             linked = tab.add_run(services.continue_run(run=run, idempotency_key=key_of(request), **given))
-        return Response(shapes.RunSummarySerializer(linked).data, 201)
+        return Response(run_shapes.RunSummarySerializer(linked).data, 201)
 
 
 class Events(APIView):
     renderer_classes = [JSONRenderer, streams.EventStream]
 
     @extend_schema(
-        parameters=[shapes.AfterSerializer, OpenApiParameter("Last-Event-ID", int, OpenApiParameter.HEADER)],
-        responses={(200, "application/json"): shapes.EventsSerializer, (200, streams.MEDIA_TYPE): str, 204: None},
+        parameters=[run_shapes.AfterSerializer, OpenApiParameter("Last-Event-ID", int, OpenApiParameter.HEADER)],
+        responses={(200, "application/json"): run_shapes.EventsSerializer, (200, streams.MEDIA_TYPE): str, 204: None},
     )
     def get(self, request: Request, run_id: UUID) -> HttpResponseBase:
         """With `Accept: text/event-stream` they come live, and a request from beyond the last one gets a 204."""
-        run, after = run_of(request, run_id), valid(shapes.AfterSerializer, request.query_params)["after"]
+        run, after = run_of(request, run_id), valid(run_shapes.AfterSerializer, request.query_params)["after"]
         if isinstance(request.accepted_renderer, streams.EventStream):
-            after = valid(shapes.AfterSerializer, {"after": request.headers.get("Last-Event-ID", after)})["after"]
+            after = valid(run_shapes.AfterSerializer, {"after": request.headers.get("Last-Event-ID", after)})["after"]
             if run.ended_at and after >= run.last_seq:
                 return HttpResponse(status=204)
             return streams.of_run(run.pk, after=after, token=token_of(request))
@@ -107,13 +107,13 @@ class Archive(ZipView):
 
 
 class Receipt(APIView):
-    @extend_schema(responses=shapes.ReceiptSerializer)
+    @extend_schema(responses=run_shapes.ReceiptSerializer)
     def get(self, request: Request, run_id: UUID) -> Response:
-        return Response(shapes.ReceiptSerializer(run_of(request, run_id)).data)
+        return Response(run_shapes.ReceiptSerializer(run_of(request, run_id)).data)
 
 
 class Providers(APIView):
-    @extend_schema(responses=shapes.ProvidersSerializer)
+    @extend_schema(responses=run_shapes.ProvidersSerializer)
     def get(self, request: Request) -> Response:
         listed = own_keys.providers(user_of(request))
         results = [{"url": each.url, "models": list(each.models), "has_key": bool(each.key)} for each in listed]
@@ -121,9 +121,9 @@ class Providers(APIView):
 
 
 class MyWallet(APIView):
-    @extend_schema(responses=shapes.WalletSerializer)
+    @extend_schema(responses=run_shapes.WalletSerializer)
     def get(self, request: Request) -> Response:
-        return Response(shapes.WalletSerializer(balance(wallet_of(user_of(request).party))).data)
+        return Response(run_shapes.WalletSerializer(balance(wallet_of(user_of(request).party))).data)
 
 
 class Schema(SpectacularJSONAPIView):

@@ -53,6 +53,7 @@ def _erase(run: Run, *, days: int) -> None:
     """Its journal becomes a short one that is still whole, so every reader of journals can open it."""
     ended = queries.ending(run)
     assert ended
+    assert run.ended_at
     amounts = (each.event for each in queries.entries(run, types=["call.settled"]))
     told = f"This store keeps a run's work for {days:,} days, so its goal, story and files have been erased."
     entries = [

@@ -15,7 +15,6 @@ from marketplace.runs.models import Run
 from marketplace.runs.queries import with_employers
 
 NOBODYS_DOING = OUTAGES
-FEE_KINDS = (Sale.Kind.RUN, Sale.Kind.ONE_TIME)
 
 
 @dataclass(frozen=True)

@@ -111,7 +111,7 @@ def _postgres(program: str, *arguments: str) -> None:
     """The password goes in the environment, where other users cannot see it."""
     where = conninfo.conninfo_to_dict(os.environ["DATABASE_URL"])
     secret = {"PGPASSWORD": str(where.pop("password", ""))}
-    argv = [str(postgres.installed() / "bin" / program), f"--dbname={conninfo.make_conninfo(**where)}", *arguments]
+    argv = [str(postgres.installed() / "bin" / program), f"--dbname={conninfo.make_conninfo('', **where)}", *arguments]
     done = subprocess.run(argv, env=os.environ | secret, capture_output=True, text=True, timeout=LONGEST_S, check=False)
     if done.returncode != 0:
         raise Unavailable(f"{program} failed: {done.stderr.strip()[-1500:]}")

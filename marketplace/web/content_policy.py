@@ -37,7 +37,7 @@ def with_own_styles(response: HttpResponse) -> HttpResponse:
     return response
 
 
-def with_frame(response: HttpResponse, url: str) -> HttpResponse:
+def with_frame(response: HttpResponse, url: str | None) -> HttpResponse:
     """A frame's own policy cannot stop it from navigating elsewhere, but its parent's can."""
     response[HEADER] = _policy({"frame-src": url or "'none'"})
     return response

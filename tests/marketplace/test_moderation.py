@@ -216,6 +216,7 @@ def test_a_worker_stops_a_run_that_was_launched_as_its_team_was_taken_down(opera
 
     monkeypatch.setattr(database, "call", in_this_transaction)
     monkeypatch.setattr(Worker, "_keep_leases", mock.AsyncMock())  # its thread could not see this test's rows
+    monkeypatch.setattr(Worker, "_look_for_runs", mock.AsyncMock())
     monkeypatch.setattr(watching, "get_channel_layer", InMemoryChannelLayer)
     worker = Worker()
     async_to_sync(carry)()

@@ -18,7 +18,7 @@ from agents_runtime.core.text import printable
 from marketplace.accounts import tokens
 from marketplace.accounts.models import Scope
 from marketplace.api.agents import Visit
-from marketplace.api.serializers import InboxQuestionSerializer
+from marketplace.api.run_shapes import InboxQuestionSerializer
 from marketplace.doors.models import TaskContext
 from marketplace.refusals import Refusal
 from marketplace.runs import files, inbox, queries

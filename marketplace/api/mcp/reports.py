@@ -6,7 +6,7 @@ from typing import Any
 from agents_runtime.core.money import format_usd
 from agents_runtime.core.text import clip
 from marketplace.api.agents import Visit
-from marketplace.api.serializers import InboxQuestionSerializer
+from marketplace.api.run_shapes import InboxQuestionSerializer
 from marketplace.runs import queries
 from marketplace.runs.models import Run
 
