@@ -88,7 +88,6 @@ services:
     command: >-
       python -m celery -A marketplace.config.celery --quiet worker --without-gossip --without-mingle --without-heartbeat
       --queues=chores --beat --scheduler=celery.beat:Scheduler
-    cpu_shares: 128  # it gives way to runs and pages
     healthcheck: *has-a-pulse
 
   postgres:

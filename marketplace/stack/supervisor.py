@@ -18,7 +18,6 @@ START_TIMEOUT_S = 120
 STOP_TIMEOUT_S = 8
 MAX_QUICK_DEATHS = 8
 HEALTHY_AFTER_S = 20
-NICENESS = 10
 MAX_LOG_BYTES = 10 * 1024 * 1024
 
 
@@ -31,7 +30,6 @@ class Service:
     not_root: bool = False
     pass_fds: Sequence[int] = ()
     drain_s: float = 0  # that it may take to stop, beyond the usual
-    gives_way: bool = False  # to the others, when the processor is short
     is_foundation: bool = False  # others use it as they shut down, so it is ended after them
 
 
@@ -56,11 +54,6 @@ class _Child:
                 pass_fds=service.pass_fds,
                 start_new_session=True,  # so Ctrl-C reaches only the supervisor, which knows the order to stop in
             )
-        if service.gives_way:
-            with suppress(OSError):
-                os.setpriority(os.PRIO_PROCESS, self.process.pid, NICENESS)
-                # Linux may share the processor by session, and then only this counts.
-                Path(f"/proc/{self.process.pid}/autogroup").write_text(str(NICENESS))
         self.started_at, self.restart_at = time.monotonic(), None
 
     def kill_group(self) -> None:

@@ -114,7 +114,7 @@ def _start(
     worker = [*celery, "--quiet", "worker", "--without-gossip", "--without-mingle", "--without-heartbeat"]
     supervisor.start(Service("worker", [*worker, "--queues=celery"], environment, drain_s=drain_s))
     with_a_clock = ("--beat", "--scheduler=celery.beat:Scheduler")
-    supervisor.start(Service("scheduler", [*worker, "--queues=chores", *with_a_clock], environment, gives_way=True))
+    supervisor.start(Service("scheduler", [*worker, "--queues=chores", *with_a_clock], environment))
     supervisor.start(
         Service("web", [*children, "web", str(listener.fileno())], environment, pass_fds=[listener.fileno()])
     )

@@ -14,6 +14,11 @@ from tests.support.store import Store
 from tests.support.waiting import PATIENCE_S
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+CHEAP = [  # nobody sees the animations, or the browser's own toolbar
+    "--force-prefers-reduced-motion",
+    "--disable-gpu",
+    "--disable-features=WebUIOmniboxPopup,InitialWebUI,WebUIReloadButton,SpareRendererForSitePerProcess",
+]
 
 
 @pytest.fixture(scope="session")
@@ -46,15 +51,23 @@ def customer(store):
         yield client
 
 
-@pytest.fixture
-def page(store):
-    if not (chromium := find_chromium()):
+@pytest.fixture(scope="module")
+def chromium():
+    """For one file only, since no test can run an event loop while Playwright has its own."""
+    if not (program := find_chromium()):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("No Chromium. Run `./dev doctor` for the remedy.")
     expect.set_options(timeout=PATIENCE_S * 1000)
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=QUIET)
-        page = browser.new_page(base_url=store.url)
-        errors = errors_of(page)
-        yield page
-        browser.close()
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=program, args=QUIET + CHEAP) as browser,
+    ):
+        yield browser
+
+
+@pytest.fixture
+def page(store, chromium):
+    errors = errors_of(page := chromium.new_page(base_url=store.url))
+    yield page
+    for context in chromium.contexts:
+        context.close()
     assert errors == []

@@ -10,7 +10,7 @@ from contextlib import suppress
 
 from agents_runtime.testing.model_server import Answer
 from tests.support import manual
-from tests.support.commands import AGENTSTORE, environment
+from tests.support.commands import AGENTSTORE, environment, model_settings
 from tests.support.teams import ASKS_A_COLOUR, THREE_FILES, TIP_PROGRAM, company_reply
 from tests.support.waiting import PATIENCE_S, until
 
@@ -88,3 +88,10 @@ def test_a_script_is_told_of_a_question_answers_it_and_loses_no_file(customer, m
     refused = customer.command("launch", customer.save(THREE_FILES), "a goal", "--cap", "1", "--out", tmp_path)
     assert "is not an empty folder" in refused.stderr
     assert len(customer.read("runs")["results"]) == 1
+
+
+def test_the_tutorial_leads_to_a_verified_run_and_a_listing(customer, model, tmp_path):
+    model.script = company_reply
+    done = manual.shell("creating.md", tmp_path, **customer.settings, **model_settings(model))
+    assert "Verdict: verified" in done.stdout
+    assert "is waiting for an operator's approval" in done.stdout

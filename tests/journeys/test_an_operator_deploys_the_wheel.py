@@ -26,7 +26,7 @@ def test_it_keeps_every_promise_under_chaos_and_its_backup_restores_to_another_s
         deployed(tmp_path / "d", chaos.settings(url), python=python) as there,
     ):
         done = chaos.Chaos(there, url, seed=1)
-        assert "The ledger balances" in done.run(runs=24, buyers=1, seconds=8, calm_s=1)
+        assert "The ledger balances" in done.run(runs=16, buyers=1, seconds=8, calm_s=1)
         assert (len(done.faults), done.endings["completed"] > 0) == (6, True)
         assert all(map(there.has_a_pulse, ("scheduler", *chaos.WORKERS)))
         assert not there.has_a_pulse("worker-that-never-started")

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from agents_runtime.testing.model_server import Answer
+from tests.support.crowd import in_turn
 from tests.support.store import events_until
 from tests.support.teams import THREE_FILES
 from tests.support.waiting import until
@@ -23,7 +24,8 @@ def test_one_worker_carries_100_runs_at_once_on_at_most_20_connections(store, cu
             counts.append(database.execute(CONNECTIONS).fetchone()[0])
             return condition
 
-        launches = [threads.submit(customer.launch, "solo") for _ in range(100)]
+        slug = customer.save(in_turn(1))
+        launches = [threads.submit(customer.launch, slug) for _ in range(100)]
         until(lambda: watching(len(model.requests) == 100))  # and none has been allowed to finish
         assert store.child("worker").children() == []
         pause.set()

@@ -38,7 +38,9 @@ def order(buyer, version, cap_micros=300_000, terms=CHECKED, **more):
 
 def ended(run, how="verified", *, spent_micros=10_000, files=None):
     """`how` is a verdict that succeeds, or a reason to stop."""
-    lease, _ = leases.claim(run.pk)
+    with transaction.atomic():
+        waiting.locked(run)  # a worker would come back for a run that is locked
+        lease, _ = leases.claim(run.pk)
     if spent_micros:
         runs.settle(lease, runs.reserve(lease, spent_micros), spent_micros)
     for path, content in (files or {}).items():

@@ -51,6 +51,7 @@ class _InlineWorker(Worker):
 
     def __init__(self):
         self._runs, self._connections, self._sandbox = {}, Connections(), Bubblewrap()
+        self._closing = False
 
     async def carry(self, lease, run, models):
         self._runs[run.pk] = _Carried(asyncio.current_task())
